@@ -11,6 +11,7 @@ from common import data_folder, print_table
 
 import eventlang
 from eventlang.scoring import bootstrap
+from eventlang.training.backend import Prediction
 
 THRESHOLDS = (0.5, 0.7, 0.9)
 
@@ -27,11 +28,7 @@ def micro_and_macro(table):
 def above(threshold, document):
     """What `--threshold` would have left of an extracted document."""
     confidences = {document.event_nodes[each.id]: each.confidence for each in document.events}
-    kept = {}
-    for event in document.graph.all_events():
-        nested = (node for _, node in event.arguments if isinstance(node, eventlang.Event))
-        if confidences[event] >= threshold and all(node in kept for node in nested):
-            kept[event] = confidences[event]
+    kept = Prediction(document.graph, confidences).reaching(threshold)
     graph, given = eventlang.EventGraph(kept), document.given_entities
     return eventlang.Document.from_graph(document.id, document.text, graph, given, kept)
 

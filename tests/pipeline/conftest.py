@@ -19,6 +19,7 @@ def tiny_encoders(tmp_path_factory, example_corpus):
     models = [
         (hf.BertConfig(vocab_size=len(vocabulary), intermediate_size=64, **size), word_pieces),
         (hf.DistilBertConfig(vocab_size=len(vocabulary), hidden_dim=64, **size), word_pieces),
+        (hf.MPNetConfig(vocab_size=len(vocabulary), intermediate_size=64, **size), word_pieces),
         (
             hf.RobertaConfig(intermediate_size=64, max_position_embeddings=130, **size),
             hf.AutoTokenizer.from_pretrained("facebook/bart-base"),

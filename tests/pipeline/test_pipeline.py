@@ -15,7 +15,9 @@ from eventlang.graph import Entity
 from eventlang.pipeline.backend import PipelineBackend
 from eventlang.pipeline.folder import load_heads
 from eventlang.run.train import train
+from eventlang.training import loop
 from eventlang.training.backend import Passage
+from eventlang.training.evaluation import Trial
 from eventlang.training.manifest import Manifest
 from eventlang.training.settings import TrainSettings
 
@@ -153,6 +155,7 @@ def test_a_narrower_schema_keeps_only_its_events(model, gold):
     ("family", "settings"),
     [
         ("roberta", {"head": "linear", "fusion": "types"}),
+        ("mpnet", {"precision": "bf16", "fusion": "none"}),
         ("distilbert", {"fusion": "role", "precision": "bf16"}),
     ],
 )
@@ -174,6 +177,18 @@ def test_a_pipeline_as_the_base_keeps_what_it_learnt_and_gains_labels(
     out = trained(example_corpus, tmp_path / "m", model, wider, fusion="all", learning_rate=1e-5)
     assert "Acetylation" in load_heads(out, 32).labels.types
     assert score(gold, Extractor.load(out).extract(gold), task="cg13").total.f1 > 80
+
+
+def test_the_threshold_is_that_of_the_checkpoint_that_is_kept(
+    tiny_encoders, example_corpus, tmp_path, monkeypatch
+):
+    """The half-time checkpoint scores best, and is evaluated again once it is restored."""
+    scores, thresholds = iter([90, 10, 10, 90]), iter([0.4, 0.5, 0.6, 0.4])
+    monkeypatch.setattr(loop, "_EARLY_EVALUATION_SHARE", 1e9)
+    monkeypatch.setattr(Trial, "score", lambda *_: (next(scores), 100))
+    monkeypatch.setattr(Trial, "best_threshold", lambda _: next(thresholds))
+    out = trained(example_corpus, tmp_path / "m", tiny_encoders["bert"], steps=4, holdout=0.3)
+    assert Extractor.load(out).threshold == 0.4
 
 
 def test_the_wrong_kind_of_base_is_refused_with_the_way_out(

@@ -16,7 +16,7 @@ from eventlang.model.network import Network, places_among
 from eventlang.model.prompts import Prompter, covering
 from eventlang.model.rows import TrainingRow, encode_row
 from eventlang.model.task import Objective
-from eventlang.training.evaluation import MEASURE, held_out_f1, threshold_for
+from eventlang.training.evaluation import MEASURE, try_held_out
 from eventlang.training.examples import Example
 from eventlang.training.loop import IGNORED
 
@@ -115,7 +115,7 @@ class Extraction(Objective):
                 max_new_tokens=self.budget(),
             )
 
-        score = held_out_f1(self._held_out, backend_for)
-        if score and self._notation == "compact":
-            self.threshold = threshold_for(score[0])
-        return score
+        trial = try_held_out(self._held_out, backend_for)
+        if trial and self._notation == "compact":
+            self.threshold = trial.compact_threshold()
+        return trial.score() if trial else None

@@ -14,7 +14,7 @@ from eventlang.pipeline.linker import Linking
 from eventlang.pipeline.network import Network
 from eventlang.pipeline.rows import TrainingRow
 from eventlang.pipeline.words import Words
-from eventlang.training.evaluation import MEASURE, held_out_f1
+from eventlang.training.evaluation import MEASURE, try_held_out
 from eventlang.training.examples import Example
 from eventlang.training.loop import IGNORED, Task
 from eventlang.training.manifest import Lesson
@@ -43,6 +43,7 @@ class PipelineTask(Task):
     ) -> None:
         super().__init__()
         self.network = network
+        self.threshold = 0.0
         self._tokenizer, self._lessons = tokenizer, lessons
         self._rows, self._held_out = rows, held_out
         labels = network.heads.labels
@@ -131,7 +132,10 @@ class PipelineTask(Task):
             return PipelineBackend(self.network, self._tokenizer, self._lessons[name])
 
         self.eval()
-        score = held_out_f1(self._held_out, backend_for)
+        trial = try_held_out(self._held_out, backend_for)
         # cuDNN's LSTM has no backward pass in evaluation mode.
         self.train()
-        return score
+        if not trial:
+            return None
+        self.threshold = trial.best_threshold()
+        return trial.score(self.threshold)

@@ -58,14 +58,15 @@ def train_pipeline(curriculum: Curriculum, session: Session) -> TrainingReport:
     heads.linker.fusion.fit(type_triples(row.example.graph for row in rows), pairs, settings.seed)
     set_dropout(encoder, settings.dropout, session.device)
     network = Network(encoder, heads, session.half).to(session.device)
+    task = PipelineTask(network, tokenizer, lessons, rows, held_out)
 
     def save(folder: Path) -> None:
         save_checkpoint(encoder, tokenizer, folder)
         save_heads(heads, folder)
-        Manifest(None, lessons, "pipeline").write(folder)
+        Manifest(None, lessons, "pipeline", threshold=task.threshold).write(folder)
 
     return session.train(
-        PipelineTask(network, tokenizer, lessons, rows, held_out),
+        task,
         curriculum,
         examples=[row.example for row in rows],
         held_out=held_out,

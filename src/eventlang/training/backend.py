@@ -26,6 +26,15 @@ class Prediction(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
     """Doubts about the placement of mentions."""
 
+    def reaching(self, threshold: float) -> dict[Event, float]:
+        """The events that reach the threshold, and whose nested events all do."""
+        kept: dict[Event, float] = {}
+        for event in self.graph.all_events():
+            nested = (node for _, node in event.arguments if isinstance(node, Event))
+            if self.confidences[event] >= threshold and all(node in kept for node in nested):
+                kept[event] = self.confidences[event]
+        return kept
+
 
 class Backend(Protocol):
     @property

@@ -140,6 +140,9 @@ def fit(
     with torch.no_grad():
         for name, value in best.items():
             weights[name].copy_(value)
+    if main and best and state.kept_step != state.steps:
+        # An evaluation also sets the threshold, which must be that of the weights that are kept.
+        task.evaluate()
     return state
 
 

@@ -14,7 +14,10 @@ Mix = Literal["sqrt", "equal", "proportional"]
 
 TASKS = ("extract", "verbalize", "summarize")
 DEFAULT_EPOCHS = 20
-DEFAULT_BASES = {"seq2seq": "google-t5/t5-small", "pipeline": "FacebookAI/roberta-base"}
+DEFAULT_BASES = {
+    "seq2seq": "google-t5/t5-small",
+    "pipeline": "sentence-transformers/all-mpnet-base-v2",
+}
 _CHOICES = {"method": Method, "notation": Notation, "head": Head, "fusion": Fusion, "mix": Mix}
 _ONLY_FOR = {"notation": "seq2seq", "head": "pipeline", "fusion": "pipeline"}
 
