@@ -1,10 +1,12 @@
 """Cuts an event string into the tokens of event.lark, and a node into its fields."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from eventlang.hints import quote
+from eventlang.limits import MAX_ERRORS
 from eventlang.modifiers import short_name
 from eventlang.spans import name_fault
 from eventlang.syntax.source import FIRST_PAIR, SPAN, TOKEN, TYPE, Part, Source, decode
@@ -19,6 +21,8 @@ Reference = tuple[str, str, int]
 _BRACKETS = {"[": "OPEN", "]": "CLOSE"}
 _REMEMBERED_LABELS = 4096
 _LONGEST_LABEL = 256
+_LONGEST_CUT_AT_ONCE = 100_000
+_HOPELESS = 3 * MAX_ERRORS
 _NODE_FORM = "a node is written [span | Type | Role = trigger]"
 
 
@@ -83,7 +87,9 @@ class Lexer:
         """All tokens, and the nodes among them."""
         tokens: list[Mention | Mark] = []
         mentions = []
-        for number, (space, span, fields, other) in enumerate(TOKEN.findall(source.text)):
+        text = source.text
+        pieces = TOKEN.findall(text) if len(text) < _LONGEST_CUT_AT_ONCE else _cut_lazily(text)
+        for number, (space, span, fields, other) in enumerate(pieces):
             if other:
                 if other in _BRACKETS:
                     tokens.append(Mark(_BRACKETS[other], number))
@@ -92,6 +98,10 @@ class Lexer:
                     tokens.append(mentions[-1])
                 else:
                     tokens.append(Mark("STRAY", number))
+                # A node has at most two brackets around it, and each error excuses two more.
+                # So the parser gives up before this token, and needs no further ones.
+                if number > _HOPELESS and number - 3 * len(mentions) > _HOPELESS:
+                    break
                 continue
             mention = Mention()
             mention.number = number
@@ -169,6 +179,11 @@ class Lexer:
 
 
 lexer_for = lru_cache(maxsize=16)(Lexer)
+
+
+def _cut_lazily(text: str) -> Iterator[tuple[Any, ...]]:
+    """Slower than `findall`, but a flood of brackets is not held in memory."""
+    return map(re.Match.groups, TOKEN.finditer(text))
 
 
 def _unclosed_node(source: Source, number: int, text: str) -> Mention:

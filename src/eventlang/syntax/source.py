@@ -4,7 +4,9 @@ Tokens carry only their number. Lines and columns are worked out when a problem 
 """
 
 import re
+from array import array
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 from typing import Literal
@@ -44,6 +46,11 @@ def decode(text: str) -> str:
     return _CODE.sub(lambda match: chr(int(match[1])), text) if "\\" in text else text
 
 
+@lru_cache(maxsize=256)
+def _coded(characters: str) -> str:
+    return "".join([f"\\{ord(character)};" for character in characters])
+
+
 class GiveUp(Exception):
     """The string has too many errors to go on."""
 
@@ -56,6 +63,7 @@ class Source:
 
     failed = False
     _errors = 0
+    _warnings: dict[str, int] | None = None
     _matches: list[re.Match[str]] | None = None
 
     def __init__(self, string: str) -> None:
@@ -78,6 +86,14 @@ class Source:
         severity: Severity = "error",
     ) -> None:
         """Note a problem with a token, with one of its fields, or with one side of a pair."""
+        if severity == "warning":
+            if self._warnings is None:
+                self._warnings = {}
+            count = self._warnings[code] = self._warnings.get(code, 0) + 1
+            if count > MAX_ERRORS + 1:
+                return
+            if count > MAX_ERRORS:
+                message, hint = f"only the first {MAX_ERRORS:,} of these warnings are listed", None
         start, end = self._bounds(token) if field is None else self._field(token, field, part)
         problem = Diagnostic(code, severity, message, hint=hint)
         self.report_at(self._original(start), self._original(end), problem)
@@ -119,30 +135,34 @@ class Source:
 
     def _code_literals(self) -> None:
         raw = raw_brackets(self.string)
-        self._code_ends = [0]
-        self._growth = [0]
+        # There may be millions, which an array holds in a tenth of a list's memory.
+        ends = self._code_ends = array("i", [0])
+        growths = self._growth = array("i", [0])
 
         def code(match: re.Match[str]) -> str:
-            if match[1] is None:
-                if match.start() not in raw:
-                    return match[0]
-                characters = match[0]
+            start, end = match.span()
+            if match[1] is not None:
+                coded = _coded(escaped_character(match[1]) or self._bad_escape(match))
+            elif start in raw:
+                coded = _coded(match[0])
             else:
-                characters = escaped_character(match[1]) or self._bad_escape(match)
-            coded = "".join([f"\\{ord(character)};" for character in characters])
-            self._growth.append(self._growth[-1] + len(coded) - len(match[0]))
-            self._code_ends.append(match.end() + self._growth[-1])
+                return match[0]
+            growth = growths[-1] + len(coded) + start - end
+            growths.append(growth)
+            ends.append(end + growth)
             return coded
 
         self.text = _LITERAL.sub(code, self.string).rstrip()
 
     def _bad_escape(self, match: re.Match[str]) -> str:
+        if self._errors > MAX_ERRORS:
+            return match[0]
         shown = match[0] if match[0].isprintable() else "\\" + ascii(match[1])[1:-1]
         message = f"unknown escape '{shown}'" if match[1] else "the text ends with a backslash"
         problem = Diagnostic("syntax", "error", message, hint="write a backslash as '\\\\'")
         if self._errors < MAX_ERRORS:
             self.report_at(*match.span(), problem)
-        elif self._errors == MAX_ERRORS:
+        else:
             self.report_at(*match.span(), TOO_FAULTY)
         return match[0]
 
