@@ -7,15 +7,18 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from eventlang.diagnostics import EventlangError
 
 StrPath = str | os.PathLike[str]
 STDIO = "-"
+
+_T = TypeVar("_T")
+_SKIPPED_AT_ONCE = 1 << 20
 
 
 def display_name(path: StrPath) -> str:
@@ -87,6 +90,25 @@ def open_text(path: StrPath, *, keep_bom: bool = False) -> Iterator[TextIO]:
         if not is_gzip(path):
             raise
         raise EventlangError(f"{display_name(path)} is not a whole gzip file: {error}") from None
+
+
+def bounded_lines(stream: TextIO, limit: int, cut: Callable[[str], _T]) -> Iterator[str | _T]:
+    """The lines. One of over `limit` characters is never held whole: `cut(its start)` comes."""
+    read = stream.readline
+    line = read(limit + 1)
+    while line:
+        if len(line) <= limit:
+            yield line
+            line = read(limit + 1)
+            continue
+        stand_in, line = cut(line), line[-1]
+        yield stand_in
+        while line and line[-1] not in "\r\n":
+            line = read(min(limit, _SKIPPED_AT_ONCE))
+        # A read may stop between the two characters of CRLF.
+        last, line = line[-1:], read(limit + 1)
+        if (last, line) == ("\r", "\n"):
+            line = read(limit + 1)
 
 
 @contextmanager

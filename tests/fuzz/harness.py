@@ -6,6 +6,7 @@
 A target may refuse its input with an EventlangError. What it accepts must obey its laws.
 """
 
+import csv
 import random
 import re
 import shutil
@@ -28,12 +29,13 @@ AWKWARD = [
 ]
 EXCHANGED = ("brat", "jsonl", "tsv", "bioc-xml", "bioc-json", "pubannotation", "bigbio")
 READ = (*EXCHANGED, "genia", "pubtator")
-WRITTEN = (*EXCHANGED, "standoff", "bioe2t", "brackets")
+WRITTEN = (*EXCHANGED, "standoff", "bioe2t", "brackets", "csv")
 CONF = b"""[entities]\nProtein\n\tSite\n[events]\n<P>=Protein|Site\nBinding\tTheme+:<P>, Site?:Site
 Regulation\tTheme{1,2}:<EVENT>\n[attributes]\nManner\tArg:<EVENT>, Value:High|Low\n"""
 BRAT = b"""Aa binds Bb\n=====\nT1\tP 0 2\tAa\nT2\tB 3 8\tbinds\nT3\tP 9 10;10 11\tB b
 E1\tB:T2 Theme:T1\nE2\tB:T2 Theme:E1\nA1\tManner E1 High\nR1\tPart Arg1:T1 Arg2:T3
 *\tEquiv T1 T3\nN1\tReference T1 Db:1\ta\n#1\tAnnotatorNotes T3\tunsure\n"""
+ROWS_IN_A_CELL = b'text\tevent\n"Aa\tND\nBb\t[a | B]\nCc"\t"[a, b | B]"\r\n"ND\ta\nND\tb"\tND\n'
 PUBTATOR = b"1|t|Aa binds.\n1|a|Bb too.\n1\t0\t2\tAa\tGene\t7\n1\t10\t12\tBb\tGene\n1\tBind\t7\t8\n"
 
 
@@ -100,7 +102,7 @@ def corpus(format, data, folder):
 
     path = save_brat(folder, data) if format == "brat" else save(folder / "doc", data)
     other = WRITTEN[len(data) % len(WRITTEN)]
-    target = folder / f"copy-{other}"
+    target = folder / ("copy.csv" if other == "csv" else f"copy-{other}")
     with suppress(EventlangError):
         documents = list(read_documents(path, format, lambda error: None))
         for document in documents:
@@ -109,8 +111,20 @@ def corpus(format, data, folder):
             write_documents(documents, target, other)
             try:
                 call(list, read_documents(target, other))
+                if other in ("tsv", "csv", "bioe2t"):
+                    call(check_table, target)
             finally:
                 shutil.rmtree(target) if target.is_dir() else target.unlink()
+
+
+def check_table(path):
+    """A table of ours has the same cells for us as for the `csv` module."""
+    from eventlang.records import read_records
+
+    with path.open(encoding="utf-8", newline="") as file:
+        table = csv.DictReader(file, delimiter="," if path.suffix == ".csv" else "\t", strict=True)
+        written = [(row["event_mention"], row["event"]) for row in table]
+    assert [(record.text, record.events) for record in read_records(path)] == written
 
 
 def call(function, *arguments):
@@ -151,6 +165,7 @@ def seeds(name, folder):
     strings = "tests/golden/*valid/*.txt"
     tables = files("examples/*.t??", "tests/golden/files/bad-row/*")
     tables += [table.replace(b"\t", b",").partition(b"\n")[2] for table in tables]
+    tables += [ROWS_IN_A_CELL, ROWS_IN_A_CELL.replace(b"\t", b",")]
     annotations = map(bytes.__add__, files("examples/corpus/*.a1"), files("examples/corpus/*.a2"))
     texts = files("examples/corpus/*.txt")
     fixed = {

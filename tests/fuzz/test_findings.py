@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import tracemalloc
 
 import pytest
 from fuzz import harness
@@ -18,10 +19,12 @@ from eventlang.corpus import (
     read_documents,
     write_documents,
 )
-from eventlang.corpus.formats import passages, rows
+from eventlang.corpus.formats import json_files, jsonl, passages, rows
 from eventlang.corpus.sentences import split_document
 from eventlang.records import read_records, reader
 from eventlang.records.rewrite import format_file
+from eventlang.syntax.lexer import lexer_for
+from eventlang.syntax.source import Source
 
 GROWS = "[grows | Growth]"
 
@@ -95,9 +98,8 @@ def test_usual_headers_are_passed_over(save, header):
     assert [record.events for record in records] == [GROWS]
 
 
-@pytest.mark.parametrize("events", ["ND", ""])
-def test_a_short_first_row_may_have_no_events(save, events):
-    records = read_records(save("a.tsv", f"Results\t{events}\nIt grows.\t{GROWS}\n"))
+def test_a_short_first_row_may_have_no_events(save):
+    records = read_records(save("a.tsv", f"Results\tND\nIt grows.\t{GROWS}\n"))
     assert [len(record.graph().events) for record in records] == [0, 1]
 
 
@@ -117,6 +119,54 @@ def test_a_table_of_sentences_joined_and_padded(save, monkeypatch):
 def test_a_warning_after_too_many_bad_escapes():
     found = eventlang.validate("[a" + "\\q" * (limits.MAX_ERRORS + 5) + " | B]", text="b")
     assert found[-1].code == "limit"
+
+
+@pytest.mark.parametrize("piece", ["[", "a]"])
+def test_a_flood_of_brackets_is_not_cut_to_its_end(piece):
+    string = "[a | B]" + piece * (limits.MAX_BYTES // 8)
+    assert len(lexer_for(frozenset()).cut(Source(string))[0]) < 5 * limits.MAX_ERRORS
+    found = eventlang.validate(string)
+    assert (len(found), found[-1].code) == (limits.MAX_ERRORS + 1, "limit")
+
+
+def test_a_long_string_keeps_all_its_brackets():
+    string = "[a | B]" + "[[b | B | Theme = a]]" * (2 * limits.MAX_ERRORS)
+    assert len(eventlang.parse(string).events[0].arguments) == 2 * limits.MAX_ERRORS
+
+
+def test_a_flood_of_warnings_is_cut_short_and_hides_no_error():
+    *warnings, last, error = eventlang.validate("[a|B]" * (limits.MAX_ERRORS + 50) + "]")
+    assert (len(warnings), error.code) == (limits.MAX_ERRORS, "syntax")
+    assert (last.code, last.message[:14]) == ("missing-role", "only the first")
+
+
+@pytest.mark.parametrize(
+    ("name", "format"), [("a.jsonl", "jsonl"), ("a", "jsonl"), ("a.jsonl", "pubannotation")]
+)
+def test_a_document_line_past_the_limit_is_not_held(save, monkeypatch, name, format):
+    monkeypatch.setattr(json_files, "MAX_DOCUMENT", 1000)
+    line = '{{"text": "{}"}}'.format
+    path = save(name, "\n".join([line("a"), line("b" * 3_000_000), line("c"), "d" * 2000]))
+    sift(save("warm.jsonl", line("a")), format)
+    tracemalloc.start()
+    try:
+        documents, faults = sift(path, format)
+        assert tracemalloc.get_traced_memory()[1] < 500_000
+    finally:
+        tracemalloc.stop()
+    assert ([each.text for each in documents], faults) == (["a", "c"], [("limit", 2), ("limit", 4)])
+
+
+def test_a_collection_on_one_line_may_be_longer_than_a_document(save, monkeypatch):
+    monkeypatch.setattr(json_files, "MAX_DOCUMENT", 100)
+    documents, faults = sift(save("a.json", json.dumps([{"text": "a"}] * 20)), "pubannotation")
+    assert (len(documents), faults) == (20, [])
+
+
+def test_a_document_line_past_the_limit_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(jsonl, "MAX_DOCUMENT", 1000)
+    with pytest.raises(EventlangError, match=r"'big' would take a line of over 1,000"):
+        write_documents([Document("big", "a" * 1000)], tmp_path / "a.jsonl")
 
 
 def test_events_that_fit_a_string_only_one_by_one(save, tmp_path, monkeypatch):

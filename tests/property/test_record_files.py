@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import eventlang
 from eventlang import Argument, Entity, Event, EventGraph, EventlangError
+from eventlang.corpus.formats.tables import write_table
 from eventlang.records import open_rows, read_records
 from eventlang.records.plain import PrettyWriter
 from eventlang.records.rewrite import format_file
@@ -29,6 +30,15 @@ graphs = st.lists(events_over(entities | events_over(entities)), max_size=2).map
 )
 PIECES = ["[a | E]", "[b|P|Theme=a]", "[", "]", "|", "ND", "event", "text", '{"event": ', "}"]
 junk = st.lists(st.sampled_from([*PIECES, *'\t,;"\n\n\r  \\\ufeffx']), max_size=25).map("".join)
+
+ROW_PIECES = ["a", "ND", "[a | E]", "[a, b | E]", "event", "text", "{", *'\t,;" \n\r']
+cells_like_rows = st.lists(st.sampled_from(ROW_PIECES), max_size=12).map("".join) | st.builds(
+    str.join,
+    st.sampled_from(["\n", "\r\n"]),
+    st.lists(st.sampled_from(["a", "a\tND", "a,ND", "ND\ta", "ND,a", "a\t"]), max_size=4),
+)
+STRINGS = ["ND", "[a | E]", "[a, b | E]", '["a" | E][b | P | Theme = "a"]']
+orders = st.sampled_from([1, -1])
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +70,36 @@ def test_tables_read_as_the_csv_module_wrote_them(folder, written, delimiter, or
         )
     assert [(record.text, record.events) for record in read_records(path)] == rows
     assert format_file(path, check=True) == (0, 0)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(cells_like_rows, st.sampled_from(STRINGS)), max_size=3),
+    st.sampled_from(["ours", "ours.tsv", "ours.csv"]),
+    orders,
+)
+def test_our_tables_read_back_as_written(folder, rows, name, order):
+    path = folder / name
+    write_table(str(path), ("event_mention", "event")[::order], [row[::order] for row in rows])
+    assert [(record.text, record.events) for record in read_records(path)] == rows
+    with path.open(encoding="utf-8", newline="") as file:
+        _, *others = csv.reader(file, delimiter="," if path.suffix == ".csv" else "\t")
+    assert [tuple(row[::order]) for row in others] == rows
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.tuples(st.text('a" ', max_size=3), st.sampled_from(STRINGS[:2])), max_size=5),
+    st.sampled_from("\t,"),
+    orders,
+)
+def test_unquoted_rows_are_never_merged_in_silence(folder, rows, delimiter, order):
+    path = folder / "unquoted.csv"
+    lines = [delimiter.join(row[::order]) + "\n" for row in [("text", "event"), *rows]]
+    path.write_bytes("".join(lines).encode())
+    for record in read_records(path):
+        if record.source.count("\n") > 1:
+            assert [each.code for each in record.diagnostics()] == ["bad-row"]
 
 
 @given(graphs, st.booleans())

@@ -5,14 +5,12 @@ rest of the file. Here a quote that does not close properly is an ordinary chara
 """
 
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
 
-from eventlang.records.record import looks_like_graph
+LONGEST_ROW = 8_000_000
+"""Characters in a row of several lines. A quote that is still open after these is a stray one."""
 
-_LONGEST_ROW = 8_000_000
 _QUOTED = r'"(?:[^"]++|"")*+'
 
 
@@ -46,52 +44,41 @@ def split_cells(source: str, delimiter: str) -> list[str]:
 
 
 def cut_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, str]]:
-    """Each row's first line number and its text, which a quoted cell may carry over lines."""
-    number = 1
-    for line in lines:
-        if '"' not in line:
+    """Each row's first line number and its text, which a quoted cell may carry over lines.
+
+    This goes by the quotes alone. `stray_quotes.Shape` also asks whether the lines are rows.
+    """
+    held: list[str] = []
+    start = size = 0
+    for number, line in enumerate(lines, 1):
+        if held:
+            size += len(line)
+            is_open = _stays_open(line, delimiter) if size <= LONGEST_ROW else None
+            if is_open is not None:
+                held.append(line)
+                if not is_open:
+                    yield start, "".join(held)
+                    held = []
+                continue
+            # A quote that opens in a later one of these lines would end no better.
+            yield from enumerate(held, start)
+            held = []
+        if '"' in line and _has_open_cell(find_cells(line, delimiter)):
+            held, start, size = [line], number, len(line)
+        else:
             yield number, line
-            number += 1
-            continue
-        ahead = deque([line])
-        while ahead:
-            count = _row_length(ahead, lines, delimiter)
-            yield number, "".join([ahead.popleft() for _ in range(count)])
-            number += count
+    yield from enumerate(held, start)
 
 
-def _row_length(ahead: deque[str], lines: Iterator[str], delimiter: str) -> int:
-    """How many lines the row at the front of `ahead` takes. Reads more into `ahead` as needed."""
-    opened = _open_cell(find_cells(ahead[0], delimiter))
-    count, size = 1, 0
-    whole_rows = int(opened is not None and _is_whole_row(ahead[0], delimiter))
-    while opened:
-        if count == len(ahead):
-            ahead.extend(islice(lines, 1))
-        if count == len(ahead):
-            return 1
-        line = ahead[count]
-        count, size = count + 1, size + len(line)
-        # Only text starts with a stray quote, and the lines of a graph do look like rows.
-        if not looks_like_graph(opened[1:].partition("\t")[0]):
-            whole_rows += _is_whole_row(line, delimiter)
-        if whole_rows > 1 or size > _LONGEST_ROW:
-            return 1
-        if '"' in line:
-            # The line starts inside the open cell, so it reads as it would after a quote.
-            first, *others = find_cells('"' + line, delimiter)
-            if first[1]:
-                opened = _open_cell(others)
-            elif not first[2]:
-                return 1
-    return count
+def _stays_open(line: str, delimiter: str) -> bool | None:
+    """Whether a line that starts inside a quoted cell ends in one. None if it breaks the cell."""
+    if '"' not in line:
+        return True
+    first, *others = find_cells('"' + line, delimiter)
+    if first[1]:
+        return _has_open_cell(others)
+    return True if first[2] else None
 
 
-def _open_cell(cells: Iterable[re.Match[str]]) -> str | None:
-    return next((cell[2] for cell in cells if cell[2]), None)
-
-
-def _is_whole_row(line: str, delimiter: str) -> bool:
-    """Whether the line could be a row alone: two of those are not parts of one cell."""
-    cells = [cell.strip('" \r\n') for cell in line.split(delimiter)]
-    return len(cells) > 1 and any(map(looks_like_graph, cells))
+def _has_open_cell(cells: Iterable[re.Match[str]]) -> bool:
+    return any(cell[2] for cell in cells)

@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 from typing import TextIO
 
 from eventlang.diagnostics import EventlangError
-from eventlang.files import StrPath, display_name, open_text, suffix
+from eventlang.files import StrPath, bounded_lines, display_name, open_text, suffix
 from eventlang.limits import MAX_LINE
 from eventlang.modifiers import DEFAULT_MODIFIERS
+from eventlang.records.head import Head
 from eventlang.records.jsonl import JsonLayout
 from eventlang.records.plain import PlainLayout
 from eventlang.records.record import CUT_MARK, Layout, NoEventsError, Record, Row, looks_like_graph
-from eventlang.records.table import TableLayout, find_delimiter
+from eventlang.records.table import TableLayout, find_delimiter, header_delimiter
 from eventlang.schema import Schema
 
 FORMATS = ("brackets", "tsv", "csv", "jsonl")
@@ -59,46 +59,37 @@ def open_rows(
     if format is not None and format not in FORMATS:
         raise EventlangError(f"{format!r} is no format of rows; choose from {', '.join(FORMATS)}")
     with open_text(path, keep_bom=True) as stream:
-        lines = stream if whole_lines else bounded_lines(stream)
-        bom, head = _read_head(lines)
+        lines = stream if whole_lines else short_lines(stream)
+        bom, head = read_head(lines)
         name = display_name(path)
         format = format or _detect(path, head, column)
         layout: Layout
         if format == "jsonl":
-            if _is_json_array(head):
+            if _is_json_array(head.lines):
                 raise NoEventsError(
                     f"{name} is one JSON array; write an object on each line (jq -c '.[]')"
                 )
-            layout = JsonLayout(name, column, indented=_first_line(head) == "{")
+            layout = JsonLayout(name, column, indented=_first_line(head.lines) == "{")
         elif format == "brackets":
             layout = PlainLayout(name, schema.modifier_names if schema else DEFAULT_MODIFIERS)
         else:
-            delimiter = find_delimiter(head, column) or _usual_delimiter(format, head)
+            delimiter = find_delimiter(head, column) or _usual_delimiter(format, head.lines)
             layout = TableLayout(name, head, delimiter, column)
-        rows = layout.rows(chain(head, lines))
+        rows = layout.rows(head.all_lines())
         yield layout, chain([(1, bom, False)], rows) if bom else rows
 
 
-def bounded_lines(stream: TextIO) -> Iterator[str]:
+def short_lines(stream: TextIO) -> Iterator[str]:
     """The lines, each past the limit cut short, so that one line cannot fill the memory."""
-    read = partial(stream.readline, MAX_LINE + 1)
-    line = read()
-    while line:
-        if len(line) <= MAX_LINE:
-            yield line
-            line = read()
-            continue
-        # A quote that is left open would take the following lines into its cell.
-        yield line[:_KEPT_CHARACTERS].partition('"')[0] + CUT_MARK + "\n"
-        while line and line[-1] not in "\r\n":
-            line = read()
-        # A read may stop between the two characters of CRLF.
-        last, line = line[-1:], read()
-        if (last, line) == ("\r", "\n"):
-            line = read()
+    return bounded_lines(stream, MAX_LINE, _cut_short)
 
 
-def _read_head(lines: Iterator[str]) -> tuple[str, list[str]]:
+def _cut_short(start: str) -> str:
+    # A quote that is left open would take the following lines into its cell.
+    return start[:_KEPT_CHARACTERS].partition('"')[0] + CUT_MARK + "\n"
+
+
+def read_head(lines: Iterator[str]) -> tuple[str, Head]:
     """The byte-order mark, if any, and enough lines to tell the layout."""
     head: list[str] = []
     filled = size = 0
@@ -112,7 +103,7 @@ def _read_head(lines: Iterator[str]) -> tuple[str, list[str]]:
             size += len(line)
         if filled == _HEAD_LINES or size > MAX_LINE:
             break
-    return bom, head
+    return bom, Head(head, lines)
 
 
 def _first_line(head: list[str]) -> str:
@@ -125,15 +116,16 @@ def _is_json_array(head: list[str]) -> bool:
     )
 
 
-def _detect(path: StrPath, head: list[str], column: str | None) -> str:
-    ending = suffix(path)
+def _detect(path: StrPath, head: Head, column: str | None) -> str:
+    ending, lines = suffix(path), head.lines
     if ending in (".tsv", ".csv"):
         return ending[1:]
-    if ending in (".jsonl", ".ndjson") or _first_line(head) == "{" or _is_json_array(head):
+    if ending in (".jsonl", ".ndjson") or _first_line(lines) == "{" or _is_json_array(lines):
         return "jsonl"
     # By vote, so that a faulty first line does not make faults of all the others.
-    starts = Counter(line.lstrip()[:1] for line in head)
-    if starts["{"] * 2 >= max(starts.total() - starts[""], 1):
+    starts = Counter(line.lstrip()[:1] for line in lines)
+    is_json = starts["{"] * 2 >= max(starts.total() - starts[""], 1)
+    if is_json and (_first_line(lines)[0] == "{" or not header_delimiter(head)):
         return "jsonl"
     if delimiter := find_delimiter(head, column):
         return "tsv" if delimiter == "\t" else "csv"

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from eventlang.diagnostics import Diagnostic, EventlangError
-from eventlang.records.cells import cut_rows, find_cells, split_cells
+from eventlang.records.cells import find_cells, split_cells
+from eventlang.records.head import Head, HeadRow
 from eventlang.records.record import (
     EMPTY_GRAPHS,
     EVENT_NAMES,
+    LINE_END,
     TEXT_NAMES,
     BrokenRecord,
     Layout,
@@ -20,10 +22,11 @@ from eventlang.records.record import (
     is_balanced,
     looks_like_graph,
 )
+from eventlang.records.stray_quotes import Shape, has_bare_quote
+from eventlang.records.titles import TITLE_OR_ROW, lone_rows, sort_titles
 
 _DELIMITERS = "\t,;"
-_WIDEST = 20_000
-"""More cells than a spreadsheet has: such a line is a huge graph with commas in its spans."""
+_WIDEST_HEADER = 10_000
 _LABEL = re.compile(r"[\w:-]*(?: [\w:-]+)?")
 """What a column's name looks like, where we do not know it."""
 _COLUMN_WORDS = re.compile(
@@ -73,29 +76,47 @@ class CellRecord(Record):
 
 
 class TableLayout(Layout):
-    """Worked out from `head`, the file's first lines. `column` names the events' column."""
+    """Worked out from the file's first rows. `column` names the events' column."""
 
-    def __init__(self, path: str, head: list[str], delimiter: str, column: str | None) -> None:
+    def __init__(self, path: str, head: Head, delimiter: str, column: str | None) -> None:
         self.path = path
         self.delimiter = delimiter
-        rows = _sample(head, delimiter)
+        rows = head.rows(delimiter)
         header_at = _header_index(rows, column)
-        self._first_line = rows[header_at][0] + 1 if header_at is not None else 1
-        self._header = rows[header_at][1] if header_at is not None else []
-        data = [cells for line, cells in rows if line >= self._first_line]
-        names = [field_name(name) for name in self._header]
-        widths = Counter(map(len, data))
+        self._first_line = rows[header_at].last_line + 1 if header_at is not None else 1
+        self._header = rows[header_at].cells if header_at is not None else []
+        self.names = names = [field_name(name) for name in self._header]
+        lone = [] if names else lone_rows(rows)
+        table = [row for row in rows[len(lone) :] if row.line >= self._first_line]
+        # A row of several lines may be rows that stray quotes join, so the others count double.
+        certain = [row for row in table if row.line == row.last_line]
+        widths = Counter(len(row.cells) for row in certain + table)
         self._width = len(names) or max(widths, key=widths.__getitem__, default=1)
+        data = [r.cells for r in table if r.line == r.last_line or len(r.cells) >= self._width]
         self.events_column = self._find_events(names, data, column)
         self._width = max(self._width, self.events_column + 1)
         self.text_column = self._find_text(names, data)
-        self._doubtful_line = None if names else _doubtful_line(rows, self.events_column)
+        is_unquoted = has_bare_quote((row.source for row in certain), delimiter)
+        self._shape = Shape(delimiter, self._width, self.events_column, is_unquoted)
+        self._doubts: dict[int, Diagnostic] = {}
+        if not names:
+            self._doubt_first_rows(lone, table)
+
+    def _doubt_first_rows(self, lone: list[HeadRow], table: list[HeadRow]) -> None:
+        """Without a header, nothing says where the data start or how wide they are."""
+        self._doubts = _header_doubts(table, self.events_column)
+        if all(row.line < row.last_line for row in table):
+            self._doubts |= _quote_doubts(table, self.delimiter)
+        if lone and self._width > 1:
+            columns = self.events_column, self.text_column
+            self._first_line, doubtful = sort_titles(lone, table, *columns)
+            self._doubts |= dict.fromkeys(doubtful, TITLE_OR_ROW)
 
     def rows(self, lines: Iterator[str]) -> Iterator[Row]:
         filler = f'{self.delimiter}" \t\r\n'
         first_line = self._first_line
         header = None
-        for line, source in cut_rows(lines, self.delimiter):
+        for line, source in self._shape.rows(lines):
             content = source.strip(filler)
             if line < first_line:
                 header = content
@@ -103,11 +124,13 @@ class TableLayout(Layout):
             yield line, source, line >= first_line and content != "" and content != header
 
     def _record(self, line: int, source: str) -> Record:
+        if (line in self._doubts or '"' in source) and (
+            problem := self._doubts.get(line) or self._shape.doubt(source)
+        ):
+            return BrokenRecord(problem, line, self.path, source)
         cells = split_cells(source, self.delimiter)
         if len(cells) != self._width and (problem := self._misfit(cells)):
             return BrokenRecord(problem, line, self.path, source)
-        if line == self._doubtful_line:
-            return BrokenRecord(_NEITHER_HEADER_NOR_DATA, line, self.path, source)
         at = self.text_column
         text = cells[at] if at is not None and at < len(cells) else None
         record = CellRecord(cells[self.events_column], text, line, self.path, source)
@@ -135,8 +158,12 @@ class TableLayout(Layout):
             at for cells in data for at, cell in enumerate(cells) if looks_like_graph(cell)
         )
         for name in EVENT_NAMES:
-            if name in names and (votes[names.index(name)] or not votes):
-                return names.index(name)
+            if name in names:
+                at = names.index(name)
+                # A graph whose spans are in quotation marks looks like a list, and has no vote.
+                values = (cells[at] for cells in data if at < len(cells))
+                if votes[at] or not votes or any(v[:1] == "[" and "|" in v for v in values):
+                    return at
         if self._width == 1:
             return 0
         if not votes:
@@ -175,30 +202,40 @@ class TableLayout(Layout):
         return next((at for at, count in spaces.most_common(1) if count), None)
 
 
-def find_delimiter(head: list[str], column: str | None = None) -> str | None:
+def find_delimiter(head: Head, column: str | None = None) -> str | None:
     """The separator under which most of these lines are a table with event strings, if any."""
+    if delimiter := header_delimiter(head):
+        return delimiter
     best, best_score = None, 0
     for delimiter in _DELIMITERS:
-        if any(delimiter in line for line in head):
-            rows = [cells for _, cells in _sample(head, delimiter)]
-            score = sum(
-                len(cells) > 1 and (_names_events(cells, column) or _holds_graph_and_more(cells))
-                for cells in rows
-            )
+        if any(delimiter in line for line in head.lines):
+            rows = head.rows(delimiter)
+            events = [
+                row
+                for row in rows
+                if len(row.cells) > 1
+                and (_names_events(row.cells, column) or _holds_graph_and_more(row.cells))
+            ]
+            # Under another separator each line of a quoted cell has a vote, so it has one here.
+            score = sum(row.last_line - row.line + 1 for row in events)
             # A graph before empty cells fits a table as well as plain text, so it has no vote.
-            voters = [cells for cells in rows if len(cells) == 1 or "".join(cells[1:]).strip()]
-            whole_lines = sum(looks_like_graph(cells[0]) for cells in voters) - score
+            voters = [
+                row.cells for row in rows if len(row.cells) == 1 or "".join(row.cells[1:]).strip()
+            ]
+            whole_lines = sum(looks_like_graph(cells[0]) for cells in voters) - len(events)
             if score > max(best_score, whole_lines):
                 best, best_score = delimiter, score
     return best
 
 
-def _sample(head: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
-    """The line number and cells of each row that is not empty."""
-    rows = ((line, split_cells(row, delimiter)) for line, row in cut_rows(iter(head), delimiter))
-    return [
-        (line, cells) for line, cells in rows if len(cells) <= _WIDEST and "".join(cells).strip()
-    ]
+def header_delimiter(head: Head) -> str | None:
+    """The separator of a first line that names both the events and the text."""
+    first = head.lines[0] if head.lines and len(head.lines[0]) < _WIDEST_HEADER else ""
+    for delimiter in _DELIMITERS:
+        names = set(map(field_name, split_cells(first, delimiter)))
+        if names.intersection(EVENT_NAMES) and names.intersection(TEXT_NAMES):
+            return delimiter
+    return None
 
 
 def _names_events(cells: list[str], column: str | None) -> bool:
@@ -218,10 +255,10 @@ def _holds_graph_and_more(cells: list[str]) -> bool:
     return is_whole and bool(after.strip()) and not looks_like_graph(after)
 
 
-def _header_index(rows: list[tuple[int, list[str]]], column: str | None) -> int | None:
+def _header_index(rows: list[HeadRow], column: str | None) -> int | None:
     """Which row is the header. Titles may come before it, but no data."""
     above_data = []
-    for _, cells in rows:
+    for *_, cells in rows:
         if any(map(looks_like_graph, cells)):
             break
         above_data.append(cells)
@@ -246,11 +283,23 @@ def _are_column_names(labels: list[str]) -> bool:
     return any(map(_COLUMN_WORDS.fullmatch, names)) or all(map(_NUMBERED_COLUMN.fullmatch, names))
 
 
-def _doubtful_line(rows: list[tuple[int, list[str]]], events_column: int) -> int | None:
-    """The line of a first row that could be a header in words that we do not know."""
-    for line, cells in rows:
+def _header_doubts(rows: list[HeadRow], events_column: int) -> dict[int, Diagnostic]:
+    """The error, by line, for a first row that could be a header in words that we do not know."""
+    for line, *_, cells in rows:
         if len(cells) > max(1, events_column):
             events = cells[events_column].strip()
             is_short = all(_LABEL.fullmatch(cell.strip()) for cell in cells)
-            return line if is_short and events and events not in EMPTY_GRAPHS else None
-    return None
+            is_doubtful = is_short and events and events not in EMPTY_GRAPHS
+            return {line: _NEITHER_HEADER_NOR_DATA} if is_doubtful else {}
+    return {}
+
+
+def _quote_doubts(rows: list[HeadRow], delimiter: str) -> dict[int, Diagnostic]:
+    """Where no header or row of one line shows the table's shape, any line may show it."""
+    doubts = {}
+    for row in rows:
+        cells = split_cells(LINE_END.split(row.source, 1)[0], delimiter)
+        at = next((at for at, cell in enumerate(cells) if looks_like_graph(cell)), None)
+        if at is not None and (doubt := Shape(delimiter, len(cells), at).doubt(row.source)):
+            doubts[row.line] = doubt
+    return doubts

@@ -95,10 +95,10 @@ def _format_of_content(path: str) -> str | None:
         return "genia" if re.search(r"<(Annotation|PubmedArticleSet)\b", head) else "bioc-xml"
     if suffix in FORMATS["jsonl"].suffixes or (suffix != ".txt" and re.match(r"\[?\s*\{", start)):
         return _format_of_json(head)
-    if suffix == ".pubtator" or _PUBTATOR.search(head[:5000]):
-        return "pubtator"
     if _TABLE_HEADER.match(start):
         return "tsv"
+    if suffix == ".pubtator" or _PUBTATOR.search(head[:5000]):
+        return "pubtator"
     if suffix == ".events" or _BRACKETS.match(head):
         return "brackets"
     return "text" if suffix == ".txt" else None

@@ -9,7 +9,10 @@ from typing import Any
 from eventlang.corpus.document import Document
 from eventlang.corpus.formats.sources import fault
 from eventlang.diagnostics import InputError
-from eventlang.files import open_text, suffix
+from eventlang.files import bounded_lines, open_text, suffix
+
+MAX_DOCUMENT = 256 * 1024 * 1024
+"""Characters on one line of JSON Lines."""
 
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 
@@ -30,14 +33,24 @@ def parse_json(text: str, path: str, line: int = 1) -> Any:
         return json.loads(text)
 
 
-def read_json_values(path: str) -> Iterator[tuple[int, Any]]:
+def read_json_values(path: str, *, is_lines: bool = False) -> Iterator[tuple[int, Any]]:
     """Each value of a JSON Lines file, or each item of a JSON file, with its first line.
 
     A line that does not parse comes as an `InputError`, so that the others can still be read.
+    So does one past the limit, in a file that is JSON Lines by its name or by `is_lines`: any
+    other may hold a whole collection on one line.
     """
     may_be_indented = suffix(path) not in (".jsonl", ".ndjson")
     with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
+        is_bounded = is_lines or not may_be_indented
+        lines = bounded_lines(stream, MAX_DOCUMENT, lambda start: None) if is_bounded else stream
+        for number, line in enumerate(lines, 1):
+            if line is None:
+                message = f"the line is over {MAX_DOCUMENT:,} characters"
+                hint = "write one document on each line, and cut one this long into parts"
+                yield number, fault("limit", message, path, number, hint)
+                may_be_indented = False
+                continue
             if line.isspace():
                 continue
             try:
@@ -68,10 +81,10 @@ def _read_indented(text: str, path: str, first_line: int) -> Iterator[tuple[int,
 
 
 def each_json_value(
-    path: str, load: Callable[[Any, str, int], Document]
+    path: str, load: Callable[[Any, str, int], Document], *, is_lines: bool = False
 ) -> Iterator[Document | InputError]:
     """Read a format that has one JSON object per document."""
-    for line, value in read_json_values(path):
+    for line, value in read_json_values(path, is_lines=is_lines):
         try:
             yield value if isinstance(value, InputError) else load(value, path, line)
         except InputError as error:

@@ -18,7 +18,7 @@ from eventlang.corpus.document import (
     Note,
     Relation,
 )
-from eventlang.corpus.formats.json_files import each_json_value, parse_json
+from eventlang.corpus.formats.json_files import MAX_DOCUMENT, each_json_value, parse_json
 from eventlang.corpus.formats.report import WriteReport
 from eventlang.corpus.formats.shapes import conform
 from eventlang.corpus.formats.sources import fault, stem_of
@@ -76,6 +76,11 @@ def dump_document(document: Document) -> str:
     # Other programs split lines at these too.
     for character in "\x85\u2028\u2029":
         dumped = dumped.replace(character, f"\\u{ord(character):04x}")
+    if len(dumped) >= MAX_DOCUMENT:
+        raise EventlangError(
+            f"document {document.id!r} would take a line of over {MAX_DOCUMENT:,} characters, "
+            "which could not be read back; cut it into parts"
+        )
     return dumped
 
 
@@ -132,7 +137,7 @@ def _load_annotation(item: dict[str, Any], path: str, number: int) -> Annotation
 
 
 def read(path: str) -> Iterator[Document | InputError]:
-    return each_json_value(path, _load)
+    return each_json_value(path, _load, is_lines=True)
 
 
 def write(documents: Iterable[Document], target: str, report: WriteReport) -> None:

@@ -1,6 +1,7 @@
 """The TSV files of BioT2E and BioE2T, whose cells are quoted as in CSV."""
 
 import csv
+import io
 import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain, islice
@@ -8,25 +9,26 @@ from itertools import chain, islice
 from eventlang.corpus.document import Document
 from eventlang.corpus.formats.rows import record_document, row_document
 from eventlang.corpus.formats.sources import fault
-from eventlang.diagnostics import InputError
+from eventlang.diagnostics import EventlangError, InputError
 from eventlang.files import atomic_write, open_text, suffix
-from eventlang.limits import LINE_TOO_LONG
+from eventlang.limits import LINE_TOO_LONG, MAX_LINE
 from eventlang.records import open_rows
-from eventlang.records.cells import cut_rows, split_cells
-from eventlang.records.reader import bounded_lines
+from eventlang.records.cells import LONGEST_ROW, split_cells
+from eventlang.records.reader import read_head, short_lines
 from eventlang.records.record import (
     CUT_MARK,
     EVENT_NAMES,
+    LINE_END,
     TEXT_NAMES,
     field_name,
     looks_like_graph,
     split_mentions,
 )
+from eventlang.records.stray_quotes import Shape, has_bare_quote
 from eventlang.records.table import TableLayout
 from eventlang.schema import Schema
 
 _FORMULA = re.compile(r"[-+=@]")
-_HEAD_LINES = 50
 
 
 def read_table(path: str, schema: Schema | None) -> Iterator[Document | InputError]:
@@ -36,17 +38,12 @@ def read_table(path: str, schema: Schema | None) -> Iterator[Document | InputErr
 
 
 def _read_events(path: str, schema: Schema | None) -> Iterator[Document | InputError]:
-    names: list[str] = []
     number = 0
     format = "csv" if suffix(path) == ".csv" else "tsv"
     with open_rows(path, format, schema=schema) as (table, rows):
         assert isinstance(table, TableLayout)
         for line, source, is_data in rows:
-            cells = split_cells(source, table.delimiter)
             if not is_data:
-                # The header is the last thing above the data.
-                if not number and any(map(str.strip, cells)):
-                    names = list(map(field_name, cells))
                 continue
             number += 1
             try:
@@ -54,42 +51,48 @@ def _read_events(path: str, schema: Schema | None) -> Iterator[Document | InputE
             except InputError as error:
                 yield error
                 continue
-            yield _with_columns(document, names, cells, (table.events_column, table.text_column))
+            cells = split_cells(source, table.delimiter)
+            used = table.events_column, table.text_column
+            yield _with_columns(document, table.names, cells, used)
 
 
-def _sentence_header(path: str) -> tuple[int, str, list[str]] | None:
-    """The header's line, separator and names, if the table has sentences but no events."""
+def _sentence_header(path: str) -> tuple[int, Shape, list[str]] | None:
+    """The header's line, the rows' shape and the names, if the table has sentences alone."""
     with open_text(path) as stream:
-        head = list(islice(bounded_lines(stream), _HEAD_LINES))
-    for line, header in enumerate(head, 1):
-        delimiter = max("\t,;", key=header.count)
-        names = [field_name(cell) for cell in split_cells(header, delimiter)]
-        if set(names).intersection(TEXT_NAMES):
-            cells = (cell for row in head for cell in split_cells(row, delimiter))
-            has_events = set(names).intersection(EVENT_NAMES) or any(
-                "|" in cell and looks_like_graph(cell) for cell in cells
-            )
-            return None if has_events else (line, delimiter, names)
+        _, head = read_head(short_lines(stream))
+        for line, header in enumerate(head.lines, 1):
+            delimiter = max("\t,;", key=header.count)
+            names = [field_name(cell) for cell in split_cells(header, delimiter)]
+            if set(names).intersection(EVENT_NAMES) and set(names).intersection(TEXT_NAMES):
+                break
+            if set(names).intersection(TEXT_NAMES):
+                rows = head.rows(delimiter)
+                cells = (cell for row in rows for cell in row.cells)
+                if any("|" in cell and looks_like_graph(cell) for cell in cells):
+                    break
+                certain = (row.source for row in rows if line < row.line == row.last_line)
+                is_unquoted = has_bare_quote(certain, delimiter)
+                return line, Shape(delimiter, len(names), None, is_unquoted), names
     return None
 
 
 def _read_sentences(
-    path: str, header_line: int, delimiter: str, names: list[str]
+    path: str, header_line: int, shape: Shape, names: list[str]
 ) -> Iterator[Document | InputError]:
     column = next(names.index(name) for name in TEXT_NAMES if name in names)
     with open_text(path) as stream:
-        rows = cut_rows(islice(bounded_lines(stream), header_line, None), delimiter)
-        filled = ((line, split_cells(row, delimiter)) for line, row in rows)
-        data = (row for row in filled if _is_data(row[1], names))
-        for number, (line, cells) in enumerate(data, 1):
-            if CUT_MARK in cells[-1]:
-                yield InputError([LINE_TOO_LONG._replace(path=path, line=header_line + line)])
-            elif len(cells) >= len(names) and not "".join(cells[len(names) :]).strip():
+        rows = shape.rows(islice(short_lines(stream), header_line, None))
+        cut = ((header_line + line, row, split_cells(row, shape.delimiter)) for line, row in rows)
+        data = (row for row in cut if _is_data(row[2], names))
+        for number, (line, source, cells) in enumerate(data, 1):
+            if problem := LINE_TOO_LONG if CUT_MARK in source else shape.doubt(source):
+                yield InputError([problem._replace(path=path, line=line)])
+            elif shape.fits(cells):
                 document = row_document(path, number, split_mentions(cells[column]))
                 yield _with_columns(document, names, cells, [column])
             else:
                 message = f"expected {len(names)} cells in this row, found {len(cells)}"
-                yield fault("bad-row", message, path, header_line + line)
+                yield fault("bad-row", message, path, line)
 
 
 def _is_data(cells: list[str], names: list[str]) -> bool:
@@ -109,12 +112,37 @@ def _with_columns(
 
 
 def write_table(target: str, header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
+    """Write rows that pandas and our readers both read back as they are."""
+    delimiter = "," if suffix(target) == ".csv" else "\t"
+    shape = Shape(delimiter, len(header), header.index("event") if "event" in header else None)
     with atomic_write(target) as stream:
-        delimiter = "," if suffix(target) == ".csv" else "\t"
         plain = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-        # The csv module quotes a lone CR only where it is part of the line terminator.
-        quoted = csv.writer(stream, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        for row in chain([header], rows):
+        for number, row in enumerate(chain([header], rows)):
             # A leading space keeps a spreadsheet from running a sentence as a formula.
             cells = [f" {cell}" if _FORMULA.match(cell) else cell for cell in row]
-            (quoted if any("\r" in cell for cell in cells) else plain).writerow(cells)
+            content = "".join(cells)
+            if "\n" not in content and "\r" not in content and len(content) < MAX_LINE // 4:
+                plain.writerow(cells)
+                continue
+            source = _spell_long_row(cells, shape)
+            limit = LONGEST_ROW if LINE_END.search(content) else MAX_LINE
+            if len(source) > limit:
+                raise EventlangError(
+                    f"row {number} would take over {limit:,} characters, which is more than a "
+                    "table can be read back with; write JSON Lines instead"
+                )
+            stream.write(source)
+
+
+def _spell_long_row(cells: list[str], shape: Shape) -> str:
+    """The row in the plainest spelling in which its lines cannot pass for rows of their own."""
+    spellings = [(csv.QUOTE_MINIMAL, "\n"), (csv.QUOTE_ALL, "\n"), (csv.QUOTE_ALL, "\r\n")]
+    # The csv module quotes a lone CR only where it is part of the line terminator.
+    for quoting, line_end in spellings[any("\r" in cell for cell in cells) :]:
+        out = io.StringIO()
+        csv.writer(
+            out, delimiter=shape.delimiter, lineterminator=line_end, quoting=quoting
+        ).writerow(cells)
+        if shape.events_column is None or not shape.doubt(out.getvalue()):
+            break
+    return out.getvalue()
