@@ -9,7 +9,6 @@ CONTROL_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _WRITTEN = {character: "\\" + letter for letter, character in CONTROL_ESCAPES.items()}
 _SPECIAL = re.compile(r"[\[\]|\\\n\r\t]")
 _DELIMITER = re.compile(r"\\.|[\[\]|]", re.DOTALL)
-_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 _NOT_IN_NAMES = re.compile(r"[=|\[\]\\\n\r]")
 
 
@@ -28,18 +27,6 @@ def escape(span: str) -> str:
             character = "\\" + character
         written.append(character)
     return "".join(written)
-
-
-def unescape(written: str) -> str:
-    """The span that `escape` wrote. Raises ValueError for an escape that the language lacks."""
-
-    def replace(match: re.Match[str]) -> str:
-        character = escaped_character(match[1])
-        if character is None:
-            raise ValueError(f"unknown escape {quote(match[0])}")
-        return character
-
-    return _ESCAPE.sub(replace, written)
 
 
 def escaped_character(letter: str) -> str | None:

@@ -9,7 +9,7 @@ import pytest
 import eventlang
 from eventlang import Entity, Event, EventGraph, ParseError, RenderError, parse, render, validate
 from eventlang.diagnostics import CODES
-from eventlang.spans import escape, unescape
+from eventlang.spans import escape
 
 NESTED = "[up | Regulation][[binds | Binding | Theme = up][Abc1 | Protein | Theme = binds]]"
 
@@ -64,7 +64,7 @@ def test_spans(span, written):
 
 def test_an_unknown_escape_is_refused():
     with pytest.raises(ValueError, match="unknown escape"):
-        unescape(r"\q")
+        parse(r"[a\q | B]")
 
 
 def test_equal_nodes_are_one_object():

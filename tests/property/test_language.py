@@ -20,7 +20,7 @@ from eventlang import (
 )
 from eventlang.diagnostics import LANGUAGE_CODES
 from eventlang.schemas.reader import schema_from_toml
-from eventlang.spans import escape, unescape
+from eventlang.spans import escape
 from eventlang.syntax.brackets import grammar_text
 
 AWKWARD = st.text("[]|\\= \n\r\t\u00a0\u2028\x1cna9;", min_size=1, max_size=8)
@@ -96,7 +96,7 @@ def test_render_raises_rather_than_write_what_reads_differently(graph):
 @settings(max_examples=400)
 @given(SPANS)
 def test_any_span_can_be_written(span):
-    assert unescape(escape(span)) == span
+    assert parse(f"[{escape(span)} | B]").events[0].text == span
     graph = EventGraph([Event(span, "B", [("Theme", Event(span, "B"))])])
     assert parse(render(graph)) == graph
 
