@@ -10,8 +10,12 @@ import transformers as hf
 import eventlang
 from eventlang.diagnostics import EventlangError
 from eventlang.model import EventConstraint
-from eventlang.model.backend import Seq2SeqBackend
+from eventlang.run.loader import ModelLoader
 from eventlang.training.backend import Passage
+
+
+def load(folder, **options):
+    return ModelLoader.of(folder, **options)(None)
 
 
 def test_our_folder_runs_in_plain_transformers(tiny_model, example_corpus):
@@ -23,15 +27,15 @@ def test_our_folder_runs_in_plain_transformers(tiny_model, example_corpus):
     arguments = constraint.generate_arguments([text], max_new_tokens=512)
     (row,) = model.generate(**tokenizer([text], return_tensors="pt"), **arguments)
 
-    (ours,) = Seq2SeqBackend.load(tiny_model, precision="fp32").predict([Passage(text)])
+    (ours,) = load(tiny_model, precision="fp32").predict([Passage(text)])
     assert ours.graph.events
     assert constraint.decode(row, text) == ours.graph
 
 
 def test_a_checkpoint_from_elsewhere_needs_a_schema(tiny_bases):
     with pytest.raises(EventlangError, match="name its schema with --schema"):
-        Seq2SeqBackend.load(tiny_bases["t5"])
-    backend = Seq2SeqBackend.load(tiny_bases["t5"], schema="ge11", prefix="extract: ")
+        load(tiny_bases["t5"])
+    backend = load(tiny_bases["t5"], schema="ge11", prefix="extract: ")
     (found,) = backend.predict([Passage("Vorlin binds Quell.")])
     assert backend.prompter.notation == "brackets"
     assert backend.schema.check(found.graph) == []
@@ -39,7 +43,7 @@ def test_a_checkpoint_from_elsewhere_needs_a_schema(tiny_bases):
 
 def test_a_compact_model_refuses_labels_that_it_never_learnt(tiny_model):
     with pytest.raises(EventlangError, match=r"has not learnt .* own schemas \(corpus\)"):
-        Seq2SeqBackend.load(tiny_model, schema="cg13")
+        load(tiny_model, schema="cg13")
 
 
 def edit_json(name, **changes):
@@ -73,4 +77,4 @@ def test_a_wrong_folder_gets_a_clear_message(tiny_model, tmp_path, damage, messa
     folder = shutil.copytree(tiny_model, tmp_path / "model")
     damage(folder)
     with pytest.raises(EventlangError, match=message):
-        Seq2SeqBackend.load(folder)
+        load(folder)

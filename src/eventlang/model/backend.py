@@ -45,8 +45,9 @@ class Seq2SeqBackend:
     @classmethod
     def load(
         cls,
-        folder: str | Path,
-        schema: Schema | str | Path | None = None,
+        folder: Path,
+        manifest: Manifest | None,
+        schema: Schema | str | None = None,
         device: str | None = None,
         precision: str = "auto",
         beams: int = 1,
@@ -54,14 +55,10 @@ class Seq2SeqBackend:
         prefix: str | None = None,
         threads: int | None = None,
     ) -> "Seq2SeqBackend":
-        if not Path(folder).is_dir():
-            raise EventlangError(f"{folder} is not a model folder: no such folder")
+        """`manifest` is None for a checkpoint from elsewhere, which then needs a `schema`."""
         place, half = set_up(device, precision, threads)
-        manifest = Manifest.read(Path(folder))
-        if manifest:
-            manifest.require("extract", folder)
-        model, tokenizer = load_pretrained(folder)
         lesson = _choose_lesson(folder, manifest, schema)
+        model, tokenizer = load_pretrained(folder)
         if prefix is not None:
             lesson = replace(lesson, prefix=prefix)
         prompter = Prompter(tokenizer, (manifest and manifest.notation) or "brackets", lesson)
@@ -114,9 +111,7 @@ class Seq2SeqBackend:
         return Prediction(grounding.graph, placed, reading.cut_short, tuple(grounding.diagnostics))
 
 
-def _choose_lesson(
-    folder: str | Path, manifest: Manifest | None, schema: Schema | str | Path | None
-) -> Lesson:
+def _choose_lesson(folder: Path, manifest: Manifest | None, schema: Schema | str | None) -> Lesson:
     if manifest:
         return manifest.lesson_for(schema)[1]
     if schema is None:

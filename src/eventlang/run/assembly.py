@@ -63,11 +63,7 @@ class _Draft:
         self._problems += _passage_problems(self._source, span, prediction)
 
     def _settle(self) -> None:
-        """Keep the events that reach the threshold, and whose nested events all do."""
-        for event, confidence in merge(self._windows).confidences.items():
-            nested = (node for _, node in event.arguments if isinstance(node, Event))
-            if confidence >= self._threshold and all(node in self._events for node in nested):
-                self._events[event] = confidence
+        self._events |= merge(self._windows).reaching(self._threshold)
         self._windows = []
 
     def finish(self) -> Document:

@@ -54,7 +54,10 @@ class ModelLoader:
         require_extra("model")
         from eventlang.training.manifest import Manifest
 
-        if (manifest := Manifest.read(self.folder)) and manifest.method == "pipeline":
+        # A wrong folder shows before the seconds that importing torch takes.
+        if manifest := Manifest.read(self.folder):
+            manifest.require("extract", self.folder)
+        if manifest and manifest.method == "pipeline":
             from eventlang.pipeline.backend import PipelineBackend
 
             if self.beams != 1 or self.prefix is not None:
@@ -74,7 +77,8 @@ class ModelLoader:
 
         return Seq2SeqBackend.load(
             self.folder,
-            schema=self.schema,
+            manifest,
+            self.schema,
             device=self.device,
             precision=self.precision,
             beams=self.beams,
