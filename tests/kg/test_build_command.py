@@ -80,7 +80,8 @@ def test_building_needs_no_torch(example_corpus, tmp_path):
     assert len(networkx.read_graphml(out)) == 10
     result = subprocess.run([*command, "evaluate", example_corpus], capture_output=True, text=True)
     assert result.returncode == 2
-    assert "pip install '.[kg]'" in result.stderr
+    assert "needs the 'kg' extra" in result.stderr
+    assert "pip install" in result.stderr
 
 
 def test_plain_text_is_pointed_to_the_extractor(tmp_path):

@@ -262,7 +262,7 @@ def test_a_file_of_an_input_folder_is_not_overwritten():
 def test_a_missing_extra_gives_the_install_line(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     result = extract("model in.jsonl")
-    assert (result.exit_code, "pip install '.[model]'" in result.stderr) == (2, True)
+    assert (result.exit_code, extras.install_line("model") in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(("characters", "in_process"), [(100_000, True), (100, False)])
