@@ -1,30 +1,49 @@
 import gc
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import eventlang
+from eventlang.run.startup import HIDDEN
 from eventlang.scoring.collector import collector_paused
 
 PROGRAM = """
 import sys
 from importlib.util import find_spec
-from eventlang.run.startup import lean_process
+from eventlang.cli.main import main
 {first}
-with lean_process():
-    print(find_spec("scipy") is not None)
-print(find_spec("scipy") is not None)
+sys.argv = ["eventlang", "{command}", "--help"]
+main({arguments}standalone_mode=False)
+print(find_spec("scipy") is not None, find_spec("triton") is not None)
 """
 
 
 @pytest.mark.parametrize(
-    ("first", "found_inside"), [("", "False"), ("sys.modules['transformers'] = sys", "True")]
+    ("command", "arguments", "first", "found"),
+    [
+        ("score", "", "", False),
+        ("score", "", "sys.modules['transformers'] = sys", True),
+        ("score", "sys.argv[1:], ", "", True),
+        ("train", "", "", True),
+    ],
+    ids=["the program", "an importer has looked", "called by a program", "train may need them"],
 )
-def test_libraries_are_hidden_unless_an_importer_may_have_seen_them(tmp_path, first, found_inside):
+def test_only_the_program_itself_hides_libraries(tmp_path, command, arguments, first, found):
     (tmp_path / "scipy.py").touch()
-    arguments = [sys.executable, "-c", PROGRAM.format(first=first)]
-    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.split() == [found_inside, "True"]
+    (tmp_path / "triton.py").touch()
+    program = PROGRAM.format(command=command, arguments=arguments, first=first)
+    output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert output.splitlines()[-1] == f"{found} {found}"
+
+
+def test_our_own_code_imports_no_hidden_library():
+    statement = re.compile(rf"^\s*(from|import) ({'|'.join(HIDDEN)})\b", re.MULTILINE)
+    sources = list(Path(eventlang.__file__).parent.rglob("*.py"))
+    assert len(sources) > 100
+    assert [path for path in sources if statement.search(path.read_text("utf-8"))] == []
 
 
 def test_the_collector_resumes_only_after_the_outermost_pause():

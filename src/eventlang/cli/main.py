@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -39,8 +40,30 @@ COMMANDS = {
 # What a shell reports for a process that these signals ended.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 
+_LEAN_COMMANDS = ("extract", "verbalize", "summarize", "score")
+# What other tools call these jobs. By spelling alone, `evaluate` would suggest `validate`.
+_OTHER_NAMES = {
+    "help": "--help",
+    "version": "--version",
+    "check": "validate",
+    "eval": "score",
+    "evaluate": "score",
+    "predict": "extract",
+    "view": "show",
+}
+
 
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
+        if os.environ.get("_EVENTLANG_COMPLETE"):
+            import_module("eventlang.cli.shells")
+        # A program that passes its own arguments goes on afterwards, and keeps its libraries.
+        elif args is None and sys.argv[1:] and sys.argv[1] in _LEAN_COMMANDS:
+            from eventlang.run.startup import make_process_lean
+
+            make_process_lean()
+        return super().main(args, *more, **settings)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -56,7 +79,8 @@ class _Commands(click.Group):
             return None
         from eventlang.hints import did_you_mean
 
-        hint = did_you_mean(cmd_name, COMMANDS)
+        meant = _OTHER_NAMES.get(cmd_name)
+        hint = f"did you mean {meant!r}?" if meant else did_you_mean(cmd_name, COMMANDS)
         raise click.UsageError(f"No such command {cmd_name!r}" + (f"; {hint}" if hint else ""), ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -115,8 +139,7 @@ def _discard_stdout() -> None:
     cls=_Commands, name="eventlang", context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(__version__, prog_name="eventlang", message="%(prog)s %(version)s")
-@click.pass_context
-def main(ctx: click.Context) -> None:
+def main() -> None:
     """Parse, validate, score and extract biomedical event graphs.
 
     Every command exits with 0 when clean, 1 for findings in the input, and 2 when it could not
@@ -128,10 +151,6 @@ def main(ctx: click.Context) -> None:
       eventlang train --help
 
     \b
-    Tab completion (for zsh, write zsh_source):
+    Tab completion (for zsh or fish, write zsh_source or fish_source):
       eval "$(_EVENTLANG_COMPLETE=bash_source eventlang)"
     """
-    if ctx.invoked_subcommand in ("extract", "verbalize", "summarize", "score"):
-        from eventlang.run.startup import lean_process
-
-        ctx.with_resource(lean_process())
