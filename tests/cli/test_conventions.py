@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -17,7 +18,7 @@ import pytest
 from click.testing import CliRunner
 
 from eventlang import Schema, extras
-from eventlang.cli import common
+from eventlang.cli import common, progress
 from eventlang.cli.main import COMMANDS, main
 
 ROOT = Path(__file__).parents[2]
@@ -150,8 +151,63 @@ def test_a_missing_extra_gives_its_install_line(extra, line, example_corpus, tmp
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     result = invoke(*line.split())
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "pip install" in result.stderr
-    assert f"[{extra}]" in result.stderr
+    assert extras.install_line(extra) in result.stderr
+
+
+def test_the_install_line_follows_where_the_package_came_from(tmp_path, monkeypatch):
+    def line(**origin):
+        monkeypatch.setattr(extras, "_origin", lambda: origin)
+        return shlex.split(extras.install_line("kg"))[2:]
+
+    wheel = tmp_path / "my files" / "eventlang.whl"
+    assert line(url=wheel.as_uri()) == line()
+    assert " ".join(line()) == ".[kg] in a checkout of eventlang"
+    wheel.parent.mkdir()
+    wheel.touch()
+    assert line(url=wheel.as_uri()) == [f"{wheel}[kg]"]
+    assert line(url=tmp_path.as_uri(), dir_info={"editable": True}) == ["-e", f"{tmp_path}[kg]"]
+    assert line(url="https://example.org/e.whl") == ["eventlang[kg] @ https://example.org/e.whl"]
+    assert line(url="https://example.org/e", vcs_info={"vcs": "git", "commit_id": "abc"}) == [
+        "eventlang[kg] @ git+https://example.org/e@abc"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("evaluate", "score"), ("scor", "score"), ("help", "--help")]
+)
+def test_an_unknown_command_suggests_the_right_one(typed, meant):
+    assert f"did you mean '{meant}'?" in invoke(typed).stderr
+
+
+@pytest.mark.parametrize("target", ["corpus/demo-1.txt", "corpus/demo-1.a1", "corpus/demo-1.a2"])
+@pytest.mark.parametrize("source", ["corpus", "corpus/demo-1.a2"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "show --to tree",
+        "show --to tree other --gold",
+        "schema infer",
+        "kg build --to tsv",
+        "verbalize model",
+        "summarize model",
+    ],
+)
+def test_no_file_of_an_input_is_overwritten(
+    line, source, target, example_corpus, tmp_path, monkeypatch
+):
+    shutil.copytree(example_corpus, tmp_path / "corpus")
+    monkeypatch.chdir(tmp_path)
+    result = invoke(*line.split(), source, "--out", target)
+    assert (result.exit_code, "is an input" in result.stderr) == (2, True)
+    assert Path(target).read_bytes() == (example_corpus / Path(target).name).read_bytes()
+
+
+@pytest.mark.parametrize("line", ["show . -o page.html", "kg build . -o network.graphml"])
+def test_an_output_beside_the_input_can_be_written_again(
+    line, example_corpus, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(shutil.copytree(example_corpus, tmp_path / "corpus"))
+    assert [invoke(*line.split()).exit_code for _ in range(2)] == [0, 0]
 
 
 @pytest.mark.parametrize(
@@ -236,12 +292,41 @@ def test_long_work_shows_progress_on_a_terminal(line, sign, example_corpus, tmp_
     assert sign in drawn.getvalue()
 
 
+@pytest.mark.parametrize(
+    ("line", "slow"),
+    [
+        ("extract model corpus -o new.jsonl", "eventlang.run.job.Extractor"),
+        ("train --train corpus -o new", "eventlang.run.train.train"),
+        ("kg embed corpus -o new.json", "eventlang.kg.embed"),
+        ("stats corpus --tokenizer t", "eventlang.corpus.dataset.stats.load_token_counter"),
+    ],
+)
+def test_a_clock_runs_while_torch_loads(line, slow, example_corpus, tmp_path, monkeypatch):
+    shutil.copytree(example_corpus, tmp_path / "corpus")
+    monkeypatch.chdir(tmp_path)
+    Path("model").mkdir()
+    Path("model/config.json").write_text("{}")
+    terminal = Terminal()
+
+    def load(*arguments, **settings):
+        terminal.written.clear()
+        terminal.written.wait(60)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(slow, load)
+    monkeypatch.setattr(sys, "stderr", terminal)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0.01)
+    with pytest.raises(SystemExit, match="130"):
+        main(line.split())
+    assert re.search(r"(loading [\w ]+|counting): \d\d:\d\d", terminal.getvalue())
+
+
 def test_the_clock_runs_by_itself_and_gives_way_to_remarks(monkeypatch):
     terminal = Terminal()
     monkeypatch.setattr(sys, "stderr", terminal)
-    monkeypatch.setattr(common, "_QUIET_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0.01)
     monkeypatch.setenv("TERM", "xterm")
-    with common.working("scoring"):
+    with progress.working("scoring"):
         assert terminal.written.wait(60)
         common.note("a remark")
     assert "scoring: 00:" in terminal.getvalue()
@@ -285,3 +370,21 @@ def test_completion_in_bash():
         ["bash", "-c", "\n".join(script)], env={**os.environ, "PATH": path}, encoding="utf-8"
     )
     assert dict(zip(COMPLETIONS, output.splitlines(), strict=True)) == COMPLETIONS
+
+
+@pytest.mark.parametrize(
+    ("shell", "position", "answer"),
+    [("zsh", "2", "plain\n--schema=cg13\n_\n"), ("fish", "--schema=cg", "plain,--schema=cg13\n")],
+)
+def test_completing_after_an_equals_sign_keeps_the_option(shell, position, answer):
+    env = {
+        "_EVENTLANG_COMPLETE": f"{shell}_complete",
+        "COMP_WORDS": "eventlang validate --schema=cg",
+        "COMP_CWORD": position,
+    }
+    assert CliRunner().invoke(main, env=env).stdout == answer
+
+
+def test_fish_keeps_the_commas_of_a_description():
+    script = CliRunner().invoke(main, env={"_EVENTLANG_COMPLETE": "fish_source"}).stdout
+    assert 'string split --max 1 ","' in script

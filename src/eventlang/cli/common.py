@@ -1,21 +1,15 @@
-"""What the commands share: options, printing of problems, and progress bars."""
+"""What the commands share: options, and the printing of problems."""
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any, TextIO, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TextIO
 
 import click
 
 from eventlang.diagnostics import Diagnostic
 from eventlang.reporting import describe_error, format_diagnostic, printable
 from eventlang.schema import Schema
-
-T = TypeVar("T")
-
-_QUIET_SECONDS = 1
-"""Work that ends sooner shows no progress."""
 
 
 def _load_schema(ctx: click.Context, param: click.Parameter, value: str | None) -> Schema | None:
@@ -108,49 +102,13 @@ def note(message: str) -> None:
     _print_line("\n".join(map(printable, message.split("\n"))))
 
 
+def erase_bar() -> None:
+    """Text would run on from a progress bar. The bar draws itself again."""
+    if "tqdm" in sys.modules and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        sys.stderr.write("\r\x1b[K")
+        sys.stderr.flush()
+
+
 def _print_line(text: str) -> None:
-    """Erase any bar first, or the text would run on from it. The bar draws itself again."""
-    may_have_bar = "tqdm" in sys.modules and sys.stderr.isatty()
-    erase = "\r\x1b[K" if may_have_bar and os.environ.get("TERM") != "dumb" else ""
-    sys.stderr.write(f"{erase}{text}\n")
-
-
-def progress(
-    items: Iterable[T], description: str = "", unit: str = "it", total: int | None = None
-) -> Iterable[T]:
-    """The items, with a bar on stderr if that is a terminal and the work takes a while."""
-    if not sys.stderr.isatty():
-        return items
-    from tqdm import tqdm
-
-    bar: Iterable[T] = tqdm(
-        items, description, total, unit=f" {unit}", leave=False, delay=_QUIET_SECONDS
-    )
-    return bar
-
-
-@contextmanager
-def working(description: str) -> Iterator[None]:
-    """A running clock in place of a bar, for work that gives no count of its own."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    import threading
-
-    from tqdm import tqdm
-
-    done = threading.Event()
-    layout = "{desc}: {elapsed}"
-    with tqdm(desc=description, bar_format=layout, leave=False, delay=_QUIET_SECONDS) as bar:
-
-        def tick() -> None:
-            while not done.wait(0.25):
-                bar.update()
-
-        clock = threading.Thread(target=tick, daemon=True)
-        clock.start()
-        try:
-            yield
-        finally:
-            done.set()
-            clock.join()
+    erase_bar()
+    sys.stderr.write(f"{text}\n")

@@ -8,10 +8,10 @@ from eventlang.cli.common import (
     from_option,
     note,
     print_diagnostics,
-    progress,
     schema_option,
     skip_invalid_option,
 )
+from eventlang.cli.progress import progress
 from eventlang.corpus.formats.conversion import convert
 from eventlang.reporting import plural
 from eventlang.schema import Schema
@@ -49,7 +49,7 @@ def command(
 
     \b
     Examples:
-      eventlang convert examples/corpus corpus.jsonl
+      eventlang convert cg13/train corpus.jsonl
       eventlang convert corpus.jsonl annotated --to brat
     """
     result = convert(

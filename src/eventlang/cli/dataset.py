@@ -14,12 +14,11 @@ from eventlang.cli.common import (
     note,
     out_option,
     print_diagnostics,
-    progress,
     schema_option,
     seed_option,
     skip_invalid_option,
-    working,
 )
+from eventlang.cli.progress import progress, working
 from eventlang.diagnostics import InputError
 from eventlang.reporting import printable
 from eventlang.schema import Schema

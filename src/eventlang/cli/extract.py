@@ -3,8 +3,8 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -18,8 +18,11 @@ from eventlang.cli.common import (
     print_diagnostics,
     threshold_option,
 )
+from eventlang.cli.progress import counting, working
 from eventlang.diagnostics import Diagnostic
+from eventlang.files import STDIO
 from eventlang.reporting import plural
+from eventlang.run.extractor import Progress
 from eventlang.run.job import JobReport, extract_corpus
 from eventlang.run.loader import ModelLoader
 
@@ -98,46 +101,49 @@ def command(
         batch_size=batch_size,
         prefix=prefix,
     )
-    with _display() as display:
+    with _progress(out) as advance:
         report = extract_corpus(
-            loader, source, out, on_problem=display.problem, progress=display.advance, **options
+            loader, source, out, on_problem=_problem_printer(), progress=advance, **options
         )
     _summarize(report)
     sys.exit(1 if report.unreadable or report.incomplete else 0)
 
 
-class _Display:
-    def __init__(self, bar: Any) -> None:
-        self._bar = bar
-        self._documents = 0
-        self._logged = time.monotonic()
-        self._seen: Counter[str] = Counter()
+def _problem_printer() -> Callable[[Diagnostic], None]:
+    seen: Counter[str] = Counter()
 
-    def advance(self, documents: int, sentences: int) -> None:
-        self._documents += documents
-        if self._bar is not None:
-            self._bar.set_postfix_str(plural(self._documents, "document"), refresh=False)
-            self._bar.update(sentences)
-        elif time.monotonic() - self._logged >= _LOG_SECONDS:
-            # A batch job has no terminal, but its log should show that it is alive.
-            note(f"{plural(self._documents, 'document')} done")
-            self._logged = time.monotonic()
-
-    def problem(self, problem: Diagnostic) -> None:
-        self._seen[problem.code] += 1
-        if problem.severity == "error" or self._seen[problem.code] <= _WARNINGS_SHOWN:
+    def print_problem(problem: Diagnostic) -> None:
+        seen[problem.code] += 1
+        if problem.severity == "error" or seen[problem.code] <= _WARNINGS_SHOWN:
             print_diagnostics([problem])
+
+    return print_problem
 
 
 @contextmanager
-def _display() -> Iterator[_Display]:
-    if not sys.stderr.isatty():
-        yield _Display(None)
-        return
-    from tqdm import tqdm
+def _progress(out: str) -> Iterator[Progress]:
+    """A clock until the model is loaded and then a bar; in a log, a line a minute."""
+    with working("loading the model") as stop_clock, ExitStack() as stack:
+        move_bar: Callable[..., None] | None = None
+        done, logged = 0, time.monotonic()
 
-    with tqdm(desc="extracting", unit=" sentences", leave=False, delay=1, smoothing=0.05) as bar:
-        yield _Display(bar)
+        def advance(documents: int, sentences: int) -> None:
+            nonlocal move_bar, done, logged
+            stop_clock()
+            done += documents
+            if not sys.stderr.isatty():
+                if time.monotonic() - logged >= _LOG_SECONDS:
+                    note(f"{plural(done, 'document')} done")
+                    logged = time.monotonic()
+            # A bar would be torn by results that go to the same terminal.
+            elif out != STDIO or not sys.stdout.isatty():
+                if move_bar is None:
+                    move_bar = stack.enter_context(
+                        counting("extracting", "sentences", at_once=True)
+                    )
+                move_bar(sentences, plural(done, "document"))
+
+        yield advance
 
 
 def _summarize(report: JobReport) -> None:

@@ -10,10 +10,10 @@ from eventlang.cli.common import (
     note,
     print_diagnostics,
     print_error,
-    progress,
     schema_option,
 )
 from eventlang.cli.paths import note_skipped, paths_argument, split_arguments
+from eventlang.cli.progress import progress
 from eventlang.diagnostics import EventlangError
 from eventlang.files import display_name, is_pipe
 from eventlang.records.rewrite import format_file, format_record

@@ -1,7 +1,8 @@
 """`eventlang kg build`, `embed` and `evaluate`."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +15,15 @@ from eventlang.cli.common import (
     note,
     out_option,
     print_diagnostics,
-    progress,
     schema_option,
     seed_option,
     skip_invalid_option,
     threshold_option,
 )
+from eventlang.cli.progress import progress, working
 from eventlang.diagnostics import InputError
 from eventlang.extras import require_extra
-from eventlang.files import STDIO, refuse_overwrite
+from eventlang.files import STDIO
 from eventlang.kg import report, settings
 from eventlang.kg.settings import Level
 from eventlang.reporting import plural
@@ -32,7 +33,18 @@ if TYPE_CHECKING:
     from eventlang.corpus import Document
 
 _MODEL = click.Choice(list(settings.MODELS), case_sensitive=False)
-_epochs_progress = partial(progress, description="training", unit="epochs")
+
+
+@contextmanager
+def _training() -> Iterator[Callable[[Iterable[int]], Iterable[int]]]:
+    """A clock for the seconds that importing takes, and then a bar of epochs."""
+    with working("loading PyKEEN") as stop_clock:
+
+        def epochs(numbers: Iterable[int]) -> Iterator[int]:
+            stop_clock()
+            yield from progress(numbers, "training", "epochs")
+
+        yield epochs
 
 
 class _Input:
@@ -48,9 +60,10 @@ class _Input:
     def documents(self, paths: Iterable[str], out: str = STDIO) -> Iterable["Document"]:
         from eventlang.corpus import read_documents
         from eventlang.corpus.dataset.sources import find_sources
+        from eventlang.run.inputs import refuse_overwriting
 
         found = [source.path for source in find_sources(paths)]
-        refuse_overwrite(out, (f for p in found for f in (p.iterdir() if p.is_dir() else [p])))
+        refuse_overwriting(out, found)
         read = partial(
             read_documents, format=self._format, on_error=self.on_error, schema=self._schema
         )
@@ -190,7 +203,8 @@ def embed(
     given = _Input(source_format, schema, skip_invalid)
     triples = kg.count_triples(given.documents(paths, out), level, given.on_error)
     given.note_skipped()
-    embeddings = kg.embed(triples, progress=_epochs_progress, **options)
+    with _training() as epochs:
+        embeddings = kg.embed(triples, progress=epochs, **options)
     embeddings.save(out)
     note(
         f"Embedded {plural(len(embeddings.nodes), 'node')} and "
@@ -252,14 +266,15 @@ def evaluate(
     given.note_skipped()
     if split.kept_out:
         note(f"Left out of training: {plural(split.kept_out, 'document')} of test articles")
-    found = kg.compare_models(
-        split.train,
-        split.test,
-        models or settings.MODELS,
-        seed=seed,
-        progress=_epochs_progress,
-        **options,
-    )
+    with _training() as epochs:
+        found = kg.compare_models(
+            split.train,
+            split.test,
+            models or settings.MODELS,
+            seed=seed,
+            progress=epochs,
+            **options,
+        )
     print(
         json.dumps(report.evaluations_to_dict(found))
         if as_json

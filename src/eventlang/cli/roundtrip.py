@@ -4,7 +4,8 @@ import json
 
 import click
 
-from eventlang.cli.common import json_option, out_option, working
+from eventlang.cli.common import json_option, out_option
+from eventlang.cli.progress import working
 from eventlang.cli.score import chosen_mode, rules_options
 from eventlang.run.roundtrip import CAUSES, roundtrip
 from eventlang.scoring.report import format_losses, format_score

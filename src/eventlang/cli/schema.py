@@ -8,11 +8,11 @@ from eventlang.cli.common import (
     note,
     out_file_option,
     print_diagnostics,
-    progress,
     skip_invalid_option,
 )
+from eventlang.cli.progress import progress
 from eventlang.diagnostics import EventlangError, InputError
-from eventlang.files import atomic_write, refuse_overwrite
+from eventlang.files import atomic_write
 from eventlang.reporting import plural
 from eventlang.schema import Schema
 
@@ -50,10 +50,10 @@ def infer(
       eventlang schema infer corpus/train --name mine --out mine.toml
     """
     from eventlang.run.infer import infer_schema
-    from eventlang.run.inputs import find_inputs
+    from eventlang.run.inputs import find_inputs, refuse_overwriting
 
     inputs = find_inputs(paths, source_format, column=column).checked()
-    refuse_overwrite(out, [each.path for each in inputs])
+    refuse_overwriting(out, [each.path for each in inputs])
     faulty = 0
 
     def report(error: InputError) -> None:

@@ -15,9 +15,10 @@ from eventlang.cli.common import (
     print_diagnostics,
     schema_option,
     seed_option,
-    working,
 )
+from eventlang.cli.progress import working
 from eventlang.diagnostics import Diagnostic
+from eventlang.extras import install_line
 from eventlang.reporting import plural
 from eventlang.scoring import report
 from eventlang.scoring.rules import MODES, TASKS
@@ -133,7 +134,7 @@ def _score_text(gold: str, predicted: str, options: dict[str, Any]) -> tuple[str
     chosen = {name: options[name] for name in _TEXT_OPTIONS if options[name]}
     result = scoring.score_text_files(gold, predicted, **chosen)
     if result.left_out:
-        note(f"left out {', '.join(result.left_out)}; for those, run: pip install '.[metrics]'")
+        note(f"left out {', '.join(result.left_out)}; for those, run: {install_line('metrics')}")
     if options["as_json"]:
         return json.dumps(result.to_dict()), result.problems
     return report.format_text_score(result), result.problems

@@ -12,25 +12,25 @@ from eventlang.cli.common import (
     offset_free_option,
     out_file_option,
     print_diagnostics,
-    progress,
     schema_option,
     skip_invalid_option,
     use_color,
-    working,
 )
 from eventlang.cli.paths import split_arguments
+from eventlang.cli.progress import progress, working
 from eventlang.cli.score import chosen_mode, rules_options
 from eventlang.corpus import Document
 from eventlang.diagnostics import InputError
-from eventlang.files import STDIO, refuse_overwrite
+from eventlang.files import STDIO
 from eventlang.records import Record
 from eventlang.reporting import plural
+from eventlang.run.inputs import refuse_overwriting
 from eventlang.run.show import (
     FORMATS,
     Comparison,
     compare,
+    documents_of,
     output_format,
-    read_inputs,
     select,
     show,
     title_of,
@@ -80,7 +80,7 @@ def command(
     """
     to = output_format(out, options["to"])
     strings, paths = split_arguments(inputs)
-    refuse_overwrite(out, [*paths, gold] if gold else paths)
+    refuse_overwriting(out, [*paths, gold] if gold else paths)
     if options["text"] and not strings:
         raise click.UsageError("--text goes with a bracket string; a file brings its own texts")
     skipped: list[InputError] = []
@@ -89,7 +89,7 @@ def command(
     if gold is None:
         if given := [name for name in _GOLD_OPTIONS if options[name]]:
             raise click.UsageError(f"--{given[0].replace('_', '-')} needs --gold")
-        found = read_inputs(
+        found = documents_of(
             [*strings, *paths],
             options["source_format"],
             skipped.append if options["skip_invalid"] else None,
@@ -129,7 +129,7 @@ def _compare(gold: str, inputs: list[Record | str], options: dict[str, Any]) -> 
     def side(source: Record | str, format: str | None) -> str | list[Document]:
         if isinstance(source, str) and format is None:
             return source
-        return list(read_inputs([source], format, schema=schema, text=text))
+        return list(documents_of([source], format, schema=schema, text=text))
 
     return compare(
         side(strings[0] if strings else paths[0], None),

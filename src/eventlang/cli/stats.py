@@ -10,8 +10,8 @@ from eventlang.cli.common import (
     print_diagnostics,
     schema_option,
     skip_invalid_option,
-    working,
 )
+from eventlang.cli.progress import working
 from eventlang.corpus.dataset import stats
 from eventlang.corpus.dataset.display import format_stats
 from eventlang.schema import Schema
@@ -42,8 +42,8 @@ def command(
     Example:
       eventlang stats cg13/train cg13/devel
     """
-    count_tokens = stats.load_token_counter(tokenizer) if tokenizer else stats.count_words
     with working("counting"):
+        count_tokens = stats.load_token_counter(tokenizer) if tokenizer else stats.count_words
         found = stats.collect_stats(
             paths,
             format=source_format,

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import click
 
-from eventlang.cli.common import note, print_diagnostics, print_error, progress, use_color
+from eventlang.cli.common import note, print_diagnostics, print_error, use_color
+from eventlang.cli.progress import progress
 from eventlang.diagnostics import InputError
 from eventlang.graph import EventGraph
 from eventlang.reporting import format_diagnostic

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from eventlang.cli.common import note, working
+from eventlang.cli.common import note
+from eventlang.cli.progress import counting, working
 from eventlang.cli.writing import (
-    progress_bar,
     report_faults,
     write_json,
     write_line,
@@ -14,8 +14,9 @@ from eventlang.cli.writing import (
 )
 from eventlang.corpus import Document
 from eventlang.diagnostics import InputError
-from eventlang.files import atomic_write, refuse_overwrite
+from eventlang.files import atomic_write
 from eventlang.reporting import plural
+from eventlang.run.inputs import refuse_overwriting
 from eventlang.run.summarizer import Summarizer, Summary, read_texts
 from eventlang.run.writing import DEFAULT_BEAMS
 
@@ -45,7 +46,7 @@ def command(
     """
     items = list(read_texts(source, source_format))
     documents = [item if isinstance(item, Document) else Document("", "") for item in items]
-    refuse_overwrite(out, {source, *(each.path for each in documents if each.path)})
+    refuse_overwriting(out, [source])
     errors = [item for item in items if isinstance(item, InputError)]
     report_faults((problem for error in errors for problem in error.diagnostics), skip_invalid)
 
@@ -53,7 +54,7 @@ def command(
     with atomic_write(out) as stream:
         with working("loading the model"):
             summarizer = Summarizer.load(model, beams=beams or DEFAULT_BEAMS, **options)
-        with progress_bar("summarizing", len(documents)) as advance:
+        with counting("summarizing", "texts", len(documents), at_once=True) as advance:
             for start in range(0, len(documents), _TEXTS_AT_ONCE):
                 summaries += summarizer.summarize(
                     documents[start : start + _TEXTS_AT_ONCE], advance

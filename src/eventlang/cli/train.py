@@ -1,5 +1,6 @@
 """`eventlang train`."""
 
+import os
 from typing import Any, get_args
 
 import click
@@ -15,6 +16,7 @@ from eventlang.cli.common import (
     seed_option,
     skip_invalid_option,
 )
+from eventlang.cli.progress import working
 from eventlang.training.settings import (
     DEFAULT_BASES,
     DEFAULT_EPOCHS,
@@ -156,13 +158,22 @@ def command(
     """
     from eventlang.run.train import train
 
-    train(
-        corpora,
-        out,
-        TrainSettings(**settings),
-        schemas=schemas,
-        source_format=source_format,
-        resume=resume,
-        on_error=(lambda error: print_diagnostics(error.diagnostics)) if skip_invalid else None,
-        say=note,
-    )
+    with working("loading the data and the model") as stop_clock:
+        # Of several processes, only the first will say something.
+        if os.environ.get("RANK", "0") != "0":
+            stop_clock()
+
+        def say(remark: str) -> None:
+            stop_clock()
+            note(remark)
+
+        train(
+            corpora,
+            out,
+            TrainSettings(**settings),
+            schemas=schemas,
+            source_format=source_format,
+            resume=resume,
+            on_error=(lambda error: print_diagnostics(error.diagnostics)) if skip_invalid else None,
+            say=say,
+        )

@@ -10,6 +10,7 @@ import click
 
 from eventlang.cli.common import (
     column_option,
+    erase_bar,
     from_option,
     jobs_option,
     note,
@@ -18,6 +19,7 @@ from eventlang.cli.common import (
     use_color,
 )
 from eventlang.cli.paths import note_skipped, paths_argument, split_arguments
+from eventlang.cli.progress import counting
 from eventlang.diagnostics import CODES
 from eventlang.hints import did_you_mean
 from eventlang.reporting import STYLES, Style, format_diagnostic, plural
@@ -110,21 +112,13 @@ def command(
 
 def _count_into(total: Findings[str], parts: Iterable[Findings[str]]) -> Iterator[list[str]]:
     """Each part's problems, with a running count on stderr if that is a terminal."""
-    bar = None
-    if sys.stderr.isatty():
-        from tqdm import tqdm
-
-        bar = tqdm(unit=" checked", unit_scale=True, leave=False, delay=1)
-    for part in parts:
-        total.add_totals(part)
-        if bar is not None and part.problems:
-            bar.clear()
-        if part.problems:
-            yield part.problems
-        if bar is not None:
-            bar.update(part.rows + part.documents)
-    if bar is not None:
-        bar.close()
+    with counting("", "checked") as advance:
+        for part in parts:
+            total.add_totals(part)
+            if part.problems:
+                erase_bar()
+                yield part.problems
+            advance(part.rows + part.documents)
 
 
 def _print_problems(batches: Iterable[list[str]], style: Style) -> None:

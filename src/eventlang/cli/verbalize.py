@@ -6,19 +6,20 @@ from typing import Any, TextIO
 
 import click
 
-from eventlang.cli.common import column_option, note, schema_option, working
+from eventlang.cli.common import column_option, note, schema_option
 from eventlang.cli.paths import split_arguments
+from eventlang.cli.progress import counting, working
 from eventlang.cli.writing import (
-    progress_bar,
     report_faults,
     write_json,
     write_line,
     writing_options,
 )
-from eventlang.files import atomic_write, refuse_overwrite
+from eventlang.files import atomic_write
 from eventlang.graph import EventGraph
 from eventlang.reporting import plural
 from eventlang.run.graph_inputs import PlacedGraph, read_graphs, string_graph
+from eventlang.run.inputs import find_inputs, refuse_overwriting
 from eventlang.run.verbalizer import Candidate, Verbalizer
 from eventlang.run.writing import DEFAULT_BEAMS
 from eventlang.schema import Schema
@@ -68,8 +69,9 @@ def command(
     if strings or (source.lstrip().startswith("{") and not os.path.exists(source)):
         placed = [string_graph(source, schema)]
     else:
-        placed = list(read_graphs(source, source_format, column, schema))
-    refuse_overwrite(out, {source, *(each.path for each in placed if each.path)})
+        inputs = find_inputs(source, source_format, column=column).checked()
+        refuse_overwriting(out, [each.path for each in inputs])
+        placed = list(read_graphs(inputs, column, schema))
     report_faults((problem for each in placed for problem in each.problems), skip_invalid)
 
     with atomic_write(out) as stream:
@@ -79,7 +81,7 @@ def command(
             )
         placed = _within_limits(placed, verbalizer, skip_invalid)
         best: list[Candidate] = []
-        with progress_bar("verbalizing", len(placed)) as advance:
+        with counting("verbalizing", "graphs", len(placed), at_once=True) as advance:
             for start in range(0, len(placed), _GRAPHS_AT_ONCE):
                 part = placed[start : start + _GRAPHS_AT_ONCE]
                 graphs = [each.graph or EventGraph() for each in part]

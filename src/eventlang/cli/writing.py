@@ -1,9 +1,7 @@
 """What `verbalize` and `summarize` share."""
 
 import json
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
 import click
@@ -65,11 +63,3 @@ def write_json(stream: TextIO, **fields: Any) -> None:
     stream.write(
         json.dumps({"format_version": FORMAT_VERSION, **fields}, ensure_ascii=False) + "\n"
     )
-
-
-@contextmanager
-def progress_bar(description: str, total: int) -> Iterator[Callable[[int], object]]:
-    from tqdm import tqdm
-
-    with tqdm(desc=description, total=total, leave=False, disable=not sys.stderr.isatty()) as bar:
-        yield bar.update

@@ -1,16 +1,15 @@
 """The graphs to put into words: one for each row, and one for each outermost event of a corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import eventlang
 from eventlang.corpus import read_documents
 from eventlang.corpus.sentences import in_reading_order
 from eventlang.diagnostics import Diagnostic, InputError
-from eventlang.files import StrPath
 from eventlang.graph import EventGraph
 from eventlang.records import Record, read_records
-from eventlang.run.inputs import find_inputs
+from eventlang.run.inputs import Input
 from eventlang.schema import Schema
 
 _STRING = "<string>"
@@ -26,13 +25,10 @@ class PlacedGraph(NamedTuple):
 
 
 def read_graphs(
-    path: StrPath,
-    format: str | None = None,
-    column: str | None = None,
-    schema: Schema | None = None,
+    inputs: Iterable[Input], column: str | None = None, schema: Schema | None = None
 ) -> Iterator[PlacedGraph]:
-    """The graphs of a file, a folder or stdin (`-`), checked against `schema` if there is one."""
-    for source in find_inputs(path, format, column=column).checked():
+    """The graphs of what `find_inputs` found, checked against `schema` if there is one."""
+    for source in inputs:
         if source.is_rows:
             for record in read_records(source.path, source.format, column=column, schema=schema):
                 yield _record_graph(record, schema)

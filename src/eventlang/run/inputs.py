@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from eventlang.diagnostics import EventlangError
-from eventlang.files import STDIO, StrPath, is_pipe, open_text, suffix
+from eventlang.files import STDIO, StrPath, is_pipe, open_text, refuse_overwrite, suffix
 from eventlang.records import Record, read_records
 from eventlang.records.jsonl import GraphRecord, StringRecord
 from eventlang.records.record import EMPTY_GRAPHS, BrokenRecord, NoEventsError
@@ -19,6 +19,7 @@ _ROW_FORMATS = {"tsv": "tsv", "bioe2t": "tsv", "brackets": "brackets", "graphs":
 """The corpus formats that are rows of events, and the layout that reads each."""
 
 _STANDOFF = ("standoff", "brat")
+_STANDOFF_SUFFIXES = {".txt", ".a1", ".a2", ".ann"}
 _ABOUT_A_FOLDER = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog|manifest)(\.|$)")
 _NODE = re.compile(r"\[[^|]{1,200}\|")
 _NOT_DATA_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "site-packages")
@@ -95,6 +96,17 @@ def find_inputs(
     return inputs
 
 
+def refuse_overwriting(target: StrPath, paths: Iterable[StrPath]) -> None:
+    """Raise if `target` is an input, or one of the files that a folder or document stands for."""
+    if os.fspath(target) == STDIO or not os.path.exists(target):
+        return
+    for path in (os.fspath(each) for each in paths):
+        files = [path, *_walk(path, lambda _: None)] if os.path.isdir(path) else [path]
+        if {suffix(path), suffix(target)} <= _STANDOFF_SUFFIXES:
+            files.append(os.path.splitext(path)[0] + os.path.splitext(target)[1])
+        refuse_overwrite(target, files)
+
+
 def read_inputs(
     inputs: Iterable[Input],
     schema: Schema | None,
@@ -114,9 +126,8 @@ def _identity(path: str) -> str:
 
 
 def _walk(folder: str, on_error: Callable[[OSError], object]) -> Iterator[str]:
-    from eventlang.corpus.formats import FORMATS
+    from eventlang.corpus.formats import SUFFIXES
 
-    suffixes = {ending for format in FORMATS.values() for ending in format.suffixes}
     visited = {os.path.realpath(folder)}
     for parent, subfolders, names in os.walk(folder, onerror=on_error, followlinks=True):
         wanted = sorted(n for n in subfolders if n[0] != "." and n not in _NOT_DATA_FOLDERS)
@@ -127,7 +138,7 @@ def _walk(folder: str, on_error: Callable[[OSError], object]) -> Iterator[str]:
                 visited.add(real)
                 subfolders.append(name)
         for name in sorted(names):
-            if name[0] != "." and suffix(name) in suffixes and not _ABOUT_A_FOLDER.match(name):
+            if name[0] != "." and suffix(name) in SUFFIXES and not _ABOUT_A_FOLDER.match(name):
                 yield os.path.normpath(os.path.join(parent, name))
 
 

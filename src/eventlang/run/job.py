@@ -56,7 +56,10 @@ def extract_corpus(
     on_problem: Callable[[Diagnostic], object] = lambda problem: None,
     progress: Progress | None = None,
 ) -> JobReport:
-    """What `eventlang extract` does. Without `jobs`, it suits the input and the machine."""
+    """What `eventlang extract` does. Without `jobs`, it suits the input and the machine.
+
+    `progress` is first called, with zeros, once the model is loaded.
+    """
     check_workers(jobs, scheduler)
     check_threshold(threshold)
     to = _checked_target(source, target, to)
@@ -98,6 +101,8 @@ def extract_corpus(
                 done = plural(len(journal.shard_numbers()), "finished shard")
                 logging.getLogger("eventlang").warning("resuming with %s", done)
         extractor = stack.enter_context(Extractor(model, jobs or 1, scheduler))
+        if progress:
+            progress(0, 0)
         if given_entities:
             documents = _with_known_types(documents, extractor.schema)
         results = extractor.stream(

@@ -20,8 +20,8 @@ __all__ = [
     "FORMATS",
     "Comparison",
     "compare",
+    "documents_of",
     "output_format",
-    "read_inputs",
     "select",
     "show",
     "title_of",
@@ -53,7 +53,7 @@ def title_of(paths: Iterable[str]) -> str:
     return ", ".join(names[:3]) + (", …" if len(names) > 3 else "") or "Events"
 
 
-def read_inputs(
+def documents_of(
     inputs: Iterable[Record | StrPath],
     format: str | None = None,
     on_error: Callable[[InputError], object] | None = None,
