@@ -46,7 +46,7 @@ def command(
     """
     items = list(read_texts(source, source_format))
     documents = [item if isinstance(item, Document) else Document("", "") for item in items]
-    refuse_overwriting(out, [source])
+    refuse_overwriting(out, {each.path for each in documents if each.path} or [source])
     errors = [item for item in items if isinstance(item, InputError)]
     report_faults((problem for error in errors for problem in error.diagnostics), skip_invalid)
 
