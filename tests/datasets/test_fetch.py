@@ -1,3 +1,4 @@
+import gzip
 import io
 import tarfile
 import threading
@@ -51,19 +52,52 @@ def test_a_corpus_is_fetched_once_with_its_licence(tmp_path, mirror, run):
     assert fetch.fetch_corpus("cg13", tmp_path / "cache", mirror) == folder
 
 
+@pytest.fixture
+def low_limits(monkeypatch):
+    monkeypatch.setattr(fetch, "MOST_BYTES", 20_000)
+    monkeypatch.setattr(fetch, "MOST_FILES", 5)
+
+
+def test_an_archive_at_both_limits_is_unpacked(tmp_path, mirror, low_limits):
+    rest = bytes(20_000 - sum(map(len, FILES.values())))
+    pack(tmp_path / "cg13.tar.gz", {**FILES, "top/original-data/test/a.txt": rest})
+    assert (fetch.fetch_corpus("cg13", tmp_path, mirror) / "test/a.txt").read_bytes() == rest
+
+
+def test_a_download_of_no_announced_size_is_stopped(tmp_path, mirror, low_limits, monkeypatch):
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "send_header", lambda *_: None)
+    (tmp_path / "cg13.tar.gz").write_bytes(bytes(20_001))
+    with pytest.raises(EventlangError, match="larger than 20,000 bytes"):
+        fetch.fetch_corpus("cg13", tmp_path, mirror)
+
+
+def test_a_changed_byte_is_noticed(tmp_path, mirror):
+    path = tmp_path / "cg13.tar.gz"
+    pack(path, FILES)
+    stored = gzip.compress(gzip.decompress(path.read_bytes()), compresslevel=0)
+    path.write_bytes(stored.replace(b"Aa binds", b"Ab binds"))
+    with pytest.raises(EventlangError, match="not a usable archive of cg13: CRC"):
+        fetch.fetch_corpus("cg13", tmp_path, mirror)
+
+
 @pytest.mark.parametrize(
     ("files", "words"),
     [
         ({**FILES, "top/original-data/train/../../../x": b"x"}, "unsafe name"),
         ({**FILES, "top/original-data/train/link.txt": None}, "not a plain file"),
-        ({**FILES, "top/large": bytes(2000)}, "holds over"),
+        ({**FILES, "top/large": bytes(20_000)}, "holds over 20,000 bytes"),
+        ({**FILES, "top/a": b"", "top/b": b""}, "holds over 5 files"),
+        ({**FILES, "top/original-data/train/more/PMID-1.txt": b""}, "two files for 'train/PMID-1"),
+        ({**FILES, f"top/original-data/train/{'a' * 300}": b""}, "overlong name"),
+        ({"a" * 2_000_000: b""}, "headers or its padding are too long"),
+        (bytes(20_001), "larger than 20,000 bytes"),
         ({"top/LICENSE": b"x"}, "no files under"),
         (b"<html>Moved</html>", "not a usable archive"),
         (None, "404"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_download_leaves_nothing(tmp_path, mirror, monkeypatch, files, words):
-    monkeypatch.setattr(fetch, "MOST_UNPACKED_BYTES", 1000)
+def test_a_bad_download_leaves_nothing(tmp_path, mirror, low_limits, files, words):
     if isinstance(files, dict):
         pack(tmp_path / "cg13.tar.gz", files)
     elif files:

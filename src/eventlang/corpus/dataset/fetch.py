@@ -1,20 +1,27 @@
 """Download a public corpus from its home into a cache."""
 
+import gzip
+import io
 import os
 import shutil
 import tarfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from eventlang.diagnostics import EventlangError
 from eventlang.files import StrPath, atomic_folder
-from eventlang.hints import did_you_mean
+from eventlang.hints import did_you_mean, quote
 
-MOST_UNPACKED_BYTES = 1 << 30
+MOST_BYTES = 1 << 30
+"""Of the download, and of the files in it."""
 MOST_FILES = 100_000
+_LONGEST_PATH = 255
+_CHUNK = 1 << 16
+_LONGEST_READ = 1 << 20
+"""Above the buffer that tarfile reads a file through."""
 _TIMEOUT_SECONDS = 30
 
 
@@ -87,15 +94,18 @@ def fetch_corpus(
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=root) as scratch:
         archive = Path(scratch, "archive")
-        download = pooch.HTTPDownloader(progressbar=progress, timeout=_TIMEOUT_SECONDS)
+        download = pooch.HTTPDownloader(
+            progress, _CHUNK, timeout=_TIMEOUT_SECONDS, hooks={"response": _check_announced_size}
+        )
         try:
-            download(url, str(archive), None)
+            with _Download(io.FileIO(archive, "w")) as file:
+                download(url, file, None)
         except (OSError, ValueError) as error:
             raise EventlangError(f"could not download {url}: {error}") from error
         try:
             with atomic_folder(target) as folder:
                 _unpack(archive, home, folder)
-        except (tarfile.TarError, EOFError, zlib.error, ValueError) as error:
+        except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
             raise EventlangError(f"{url} is not a usable archive of {name}: {error}") from error
     return target
 
@@ -104,16 +114,51 @@ def licence_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("LICEN*")) + sorted(folder.glob("*/LICEN*"))
 
 
+def _check_download(size: int) -> None:
+    if size > MOST_BYTES:
+        raise ValueError(f"it is larger than {MOST_BYTES:,} bytes")
+
+
+def _check_announced_size(response: Any, **_: object) -> None:
+    _check_download(int(response.headers.get("content-length", 0)))
+
+
+class _Download(io.BufferedWriter):
+    """A server need not announce the size, or keep to it."""
+
+    def write(self, chunk: Any) -> int:
+        _check_download(self.tell() + len(chunk))
+        return super().write(chunk)
+
+
+class _Contents(gzip.GzipFile):
+    """tarfile reads a header whole, at any length that it claims, and counts it in no size."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or not 0 <= size <= _LONGEST_READ or self.tell() > 2 * MOST_BYTES:
+            raise ValueError("its headers or its padding are too long")
+        return super().read(size)
+
+
+def _members(archive: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    size = 0
+    for count, member in enumerate(iter(archive.next, None), 1):
+        archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
+        size += member.size
+        if count > MOST_FILES:
+            raise ValueError(f"it holds over {MOST_FILES:,} files and folders")
+        if size > MOST_BYTES:
+            raise ValueError(f"it holds over {MOST_BYTES:,} bytes")
+        if len(member.name) > _LONGEST_PATH:
+            raise ValueError(f"it holds the overlong name {quote(member.name)}")
+        yield member
+
+
 def _unpack(archive: Path, home: Home, folder: Path) -> None:
     """Copy plain files only, and each to a name of our making, so none lands outside."""
-    size = documents = 0
-    with tarfile.open(archive, "r:gz") as members:
-        for count, member in enumerate(members, 1):
-            size += member.size
-            if size > MOST_UNPACKED_BYTES or count > MOST_FILES:
-                raise ValueError(
-                    f"it holds over {MOST_FILES:,} files or {MOST_UNPACKED_BYTES:,} bytes"
-                )
+    documents = 0
+    with _Contents(archive) as contents, tarfile.open(fileobj=contents, mode="r:") as members:
+        for member in _members(members):
             path = PurePosixPath(member.name)
             if path.is_absolute() or ".." in path.parts or {"\\", ":"} & set(path.name):
                 raise ValueError(f"it holds the unsafe name {member.name!r}")
@@ -123,10 +168,16 @@ def _unpack(archive: Path, home: Home, folder: Path) -> None:
             content = members.extractfile(member) if member.isfile() else None
             if content is None:
                 raise ValueError(f"{member.name!r} is not a plain file")
-            (folder / place).parent.mkdir(exist_ok=True)
-            with (folder / place).open("xb") as copy:
-                shutil.copyfileobj(content, copy)
+            target = folder / place
+            if target.exists():
+                raise ValueError(f"it holds two files for {place.as_posix()!r}")
+            target.parent.mkdir(exist_ok=True)
+            with target.open("xb") as copy:
+                shutil.copyfileobj(content, copy, _CHUNK)
             documents += len(place.parts) > 1
+        # tarfile stops before gzip's checksum, and takes a damaged header for the end.
+        while contents.read(_CHUNK):
+            pass
     if not documents:
         raise ValueError(f"it has no files under {', '.join(home.parts)}")
 
