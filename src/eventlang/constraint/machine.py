@@ -1,13 +1,21 @@
 """What may happen next inside an event, whatever the notation."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
+from heapq import heappop, heappush
+from math import prod
 
+from eventlang.diagnostics import EventlangError
+from eventlang.hints import quote
 from eventlang.limits import MAX_DEPTH
-from eventlang.modifiers import POLARITY_NONE, interpret
+from eventlang.modifiers import POLARITY_NONE, interpret, short_name
 from eventlang.schema import Role, Schema, base_role
 
 NEVER = 1 << 40
 """The price of what cannot be written."""
+
+MAX_PAIRED_STAGES = 1000
+"""For one event type. Required roles that pair may be searched in every order."""
 
 
 def role_number(role: str) -> str:
@@ -19,9 +27,26 @@ def role_number(role: str) -> str:
 def modifier_pairs(schema: Schema) -> list[tuple[str, str]]:
     """Every way to write a modifier that the schema allows."""
     meanings = schema.modifier_meanings
-    values = {POLARITY_NONE[1], *(value for _, value in meanings)}
-    pairs = ((name, value) for name in schema.modifier_names for value in values)
+    values: dict[str, set[str]] = {}
+    for name, value in meanings:
+        values.setdefault(name, {POLARITY_NONE[1]}).add(value)
+    pairs = ((n, value) for n in schema.modifier_names for value in values.get(short_name(n), ()))
     return sorted(pair for pair in pairs if interpret([pair])[0] in meanings)
+
+
+def _paired(roles: Mapping[str, Role]) -> set[str]:
+    """The roles that lean on another, and those that they lean on."""
+    pairs = ((name, role.pairs_with) for name, role in roles.items() if role.pairs_with)
+    return {name for pair in pairs for name in pair}
+
+
+def _check_pairs(type: str, roles: Mapping[str, Role]) -> None:
+    stages = prod(roles[name].min + 1 for name in _paired(roles) & roles.keys())
+    if stages > MAX_PAIRED_STAGES:
+        raise EventlangError(
+            f"the schema's {quote(type)} requires too many paired arguments: lower the min of the "
+            "roles that pairs_with joins"
+        )
 
 
 class Frame:
@@ -61,6 +86,17 @@ class Frame:
                 if base_role(other) == partner:
                     needed.append(name + role_number(other))
         return tuple(dict.fromkeys(needed))
+
+    def needed_in_pairs(self) -> list[str]:
+        """The needed roles whose order matters. The others can always come last."""
+        paired = _paired(self.roles)
+        return [role for role in self.needed if base_role(role) in paired]
+
+    def lacking(self) -> Iterator[tuple[Role, int]]:
+        """Each role that is below its min, and by how many arguments."""
+        for role, count in zip(self.roles.values(), self._counts, strict=True):
+            if count < role.min:
+                yield role, role.min - count
 
     def numbers(self) -> set[str]:
         """The role numbers that are in use for pairing."""
@@ -110,6 +146,8 @@ class Machine:
     """
 
     def __init__(self, schema: Schema, adjacent_pairs: bool) -> None:
+        for type, roles in schema.events.items():
+            _check_pairs(type, roles)
         self.schema = schema
         self.adjacent_pairs = adjacent_pairs
         self._frames: dict[tuple[object, ...], Frame] = {}
@@ -188,6 +226,33 @@ class Prices:
         key = (frame, min(room, len(self._levels) - 1))
         price = self._rests.get(key)
         if price is None:
-            price = min(self.role(frame, role, key[1]) for role in frame.needed)
-            self._rests[key] = price
+            price = self._rests[key] = self._cheapest_rest(*key)
         return price
+
+    def _cheapest_rest(self, start: Frame, room: int) -> int:
+        """An A* search, since partners that take turns can lead back to an earlier frame."""
+        queue = [(self._lacking(start, room), 0, 0, start)]
+        arrivals = itertools.count(1)  # Frames have no order, so this settles ties.
+        done = set()
+        while queue and queue[0][0] < NEVER:
+            least, _, spent, frame = heappop(queue)
+            if frame in done:
+                continue
+            done.add(frame)
+            if not (paired := frame.needed_in_pairs()):
+                return least
+            for role in paired:
+                if (after := frame.add(role)) is not None:
+                    price = spent + 1 + self.argument(frame.roles[base_role(role)].types, room)
+                    least = price + self._lacking(after, room)
+                    heappush(queue, (least, -next(arrivals), price, after))
+        return NEVER
+
+    def _lacking(self, frame: Frame, room: int) -> int:
+        """The arguments that bring every role to its min. Only pairing can call for more."""
+        total = 0
+        for role, missing in frame.lacking():
+            if role.max is not None and role.max < role.min:
+                return NEVER
+            total += missing * (1 + self.argument(role.types, room))
+        return total

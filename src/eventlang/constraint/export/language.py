@@ -15,6 +15,7 @@ from eventlang.constraint.export.rules import (
     Rules,
     Symbol,
     When,
+    check_size,
     either,
     many,
     optional,
@@ -96,6 +97,7 @@ class _Language:
         else:
             for name, written in modifier_pairs(schema):
                 pairs.setdefault(short_name(name), []).append(f"{name} = {escape(written)}")
+        check_size(len(pairs) ** 2)  # Even in one order, any modifier may follow an earlier one.
         self._pairs = tuple(self.rules.lexeme("pair", either(pairs[n])) for n in sorted(pairs))
 
     def definitions(self) -> dict[Symbol, Expression]:
@@ -111,6 +113,14 @@ class _Language:
     def _span(self) -> Expression:
         return any_span(self.rules) if self._text is None else spans_of(self.rules, self._text)
 
+    @cached_property
+    def _any_type(self) -> Expression:
+        return any_name(self.rules)
+
+    @cached_property
+    def _any_role(self) -> Symbol:
+        return self.rules.lexeme("role", any_name(self.rules, DEFAULT_MODIFIERS), " = ")
+
     def _written(self, trigger: Trigger) -> Expression:
         return self._span if trigger is None else escape(trigger)
 
@@ -120,7 +130,7 @@ class _Language:
     def _event_types(self, among: frozenset[str] | None) -> list[tuple[Expression, Frame | None]]:
         """The types, grouped by the stage that they start at."""
         if self._stages is None:
-            return [(any_name(self.rules), None)]
+            return [(self._any_type, None)]
         groups = (
             ([type for type in types if among is None or type in among], opening)
             for opening, types in self._stages.openings.items()
@@ -163,8 +173,7 @@ class _Language:
         """The arguments that an event may still take."""
         rules = self.rules
         if frame is None or self._stages is None:
-            role = rules.lexeme("role", any_name(rules, DEFAULT_MODIFIERS), " = ")
-            return many(self._arguments([(None, role, ())], trigger))
+            return many(self._arguments([(None, self._any_role, ())], trigger))
         moves = self._stages.moves[frame]
 
         def make() -> Expression:
@@ -242,6 +251,6 @@ class _Language:
 
     def _entity_types(self, among: frozenset[str] | None) -> Expression | None:
         if self._schema is None or among is None:
-            return any_name(self.rules)
+            return self._any_type
         types = sorted(among & self._schema.entities)
         return either(types) if types else None

@@ -13,6 +13,8 @@ from eventlang.constraint.export.rules import (
     Run,
     Symbol,
     When,
+    either,
+    optional,
 )
 from eventlang.constraint.export.words import WHITE_SPACE
 
@@ -114,6 +116,13 @@ class _Lark(_Printer):
 
 
 class _Gbnf(_Printer):
+    def write(self, expression: Expression, inner: bool = False) -> str:
+        match expression:
+            case Repeat(Either(options), "?"):
+                # llama.cpp refuses an operator after a group that brings in 2,000 rules.
+                return super().write(Either((*options, "")), True)
+        return super().write(expression, inner)
+
     def leaf(self, leaf: Symbol | AnyBut | Run) -> str:
         if isinstance(leaf, Symbol):
             return leaf.name
@@ -121,16 +130,16 @@ class _Gbnf(_Printer):
 
     def _run(self, pieces: list[str]) -> str:
         """A rule for each place that a span may go on from, so size follows the text's length."""
-        starts: dict[str, list[str]] = {}
+        starts: dict[str, list[Symbol]] = {}
         for at, piece in enumerate(pieces[1:], 1):
             name = f"at{len(self.lines)}"
             onward = "" if at == len(pieces) - 1 else f" at{len(self.lines) + 1}?"
             self.lines.append(f"{name} ::= {_literal(piece)}{onward}")
-            starts.setdefault(pieces[at - 1].lstrip(), []).append(name)
+            starts.setdefault(pieces[at - 1].lstrip(), []).append(Symbol(name, lexeme=True))
         starts.setdefault(pieces[-1].lstrip(), [])
         return " | ".join(
-            _literal(chunk) + (f" ({' | '.join(names)})?" if names else "")
-            for chunk, names in starts.items()
+            self.write((chunk, optional(either(onward))) if onward else chunk)
+            for chunk, onward in starts.items()
         )
 
 

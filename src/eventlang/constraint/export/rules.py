@@ -88,7 +88,7 @@ def check_size(alternatives: int) -> None:
     if alternatives > MAX_ALTERNATIVES:
         raise EventlangError(
             f"the grammar would have over {MAX_ALTERNATIVES:,} alternatives: give fewer triggers, "
-            "or a schema whose events have fewer roles with a min or a max"
+            "or a schema with fewer modifiers, or fewer roles with a min or a max"
         )
 
 
@@ -115,6 +115,7 @@ class Rules:
             self._counts[kind] += 1
             symbol = self._symbols[kind, key] = Symbol(f"{kind}{self._counts[kind]}", lexeme)
             self._makers.append((symbol, make))
+            check_size(len(self._makers))
         return symbol
 
     def definitions(self) -> dict[Symbol, Expression]:
