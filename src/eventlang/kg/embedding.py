@@ -13,7 +13,7 @@ from eventlang.diagnostics import EventlangError
 from eventlang.extras import require_extra
 from eventlang.files import StrPath, atomic_write, display_name, open_text
 from eventlang.hints import did_you_mean, quote
-from eventlang.kg.settings import DIMENSION, EPOCHS, MAX_DIMENSION, MODELS
+from eventlang.kg.settings import DIMENSION, EPOCHS, MAX_DIMENSION, MAX_NUMBERS, MODELS
 from eventlang.kg.triples import Triple
 
 FORMAT = "eventlang-embeddings"
@@ -33,16 +33,22 @@ class Embeddings:
 
     def save(self, path: StrPath) -> None:
         """Write JSON, from which `load` gets the very same numbers."""
-        content = {
+        head = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "model": self.model,
             "dimension": self.dimension,
-            "nodes": {name: vector.tolist() for name, vector in self.nodes.items()},
-            "roles": {name: vector.tolist() for name, vector in self.roles.items()},
         }
         with atomic_write(path) as stream:
-            stream.write(json.dumps(content, allow_nan=False) + "\n")
+            # One vector at a time, since as text they take twenty times their memory.
+            stream.write(json.dumps(head).removesuffix("}"))
+            for key, vectors in (("nodes", self.nodes), ("roles", self.roles)):
+                stream.write(f', "{key}": {{')
+                for at, (name, vector) in enumerate(vectors.items()):
+                    entry = json.dumps({name: vector.tolist()}, allow_nan=False)[1:-1]
+                    stream.write(f", {entry}" if at else entry)
+                stream.write("}")
+            stream.write("}\n")
 
     @staticmethod
     def load(path: StrPath) -> "Embeddings":
@@ -70,6 +76,18 @@ def embed(
     The result depends on the arguments alone, and not on the triples' order. torch's random state
     and thread count stay as they were. `progress` wraps the epochs, as tqdm does.
     """
+    name, present = model.lower(), +Counter(triples)
+    check_training(present, model, dimension, epochs)
+    require_extra("kg")
+    from eventlang.kg.fitting import fit
+
+    return Embeddings(
+        name, dimension, *fit(present, name, dimension, seed, progress(range(epochs)))
+    )
+
+
+def check_training(triples: Counter[Triple], model: str, dimension: int, epochs: int) -> None:
+    """Raise where `embed` could not train with these."""
     if (name := model.lower()) not in MODELS:
         hint = did_you_mean(name, MODELS) or f"choose from {', '.join(MODELS)}"
         raise EventlangError(f"there is no embedding model called {quote(model)}; {hint}")
@@ -77,14 +95,16 @@ def embed(
         raise EventlangError(f"the dimension must be from 1 to {MAX_DIMENSION}, not {dimension}")
     if epochs < 1:
         raise EventlangError(f"training takes at least 1 epoch, not {epochs}")
-    if not (present := +Counter(triples)):
+    if not triples:
         raise EventlangError("there are no triples to learn from")
-    require_extra("kg")
-    from eventlang.kg.fitting import fit
-
-    return Embeddings(
-        name, dimension, *fit(present, name, dimension, seed, progress(range(epochs)))
-    )
+    nodes = len({node for head, _, tail in triples for node in (head, tail)})
+    roles = len({role for _, role, _ in triples})
+    vectors = nodes * MODELS[name].node_vectors + roles * MODELS[name].role_vectors
+    if vectors * dimension > MAX_NUMBERS:
+        raise EventlangError(
+            f"{MODELS[name].title} would hold over {MAX_NUMBERS:,} numbers for {nodes:,} nodes "
+            f"and {roles:,} roles: the dimension can be at most {MAX_NUMBERS // vectors:,}"
+        )
 
 
 def _from_json(content: Any, name: str) -> Embeddings:

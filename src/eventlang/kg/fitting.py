@@ -3,6 +3,7 @@
 The loop is ours, since pykeen's reseeds numpy and `random` and does not weight triples.
 """
 
+import math
 import os
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from typing import Any
 import numpy
 import torch
 from numpy.typing import NDArray
+from torch.utils.checkpoint import checkpoint
 
 from eventlang.kg.embedding import Embeddings, Vectors
 from eventlang.kg.settings import MODELS
@@ -22,7 +24,11 @@ Parts = Sequence[torch.Tensor]
 """The one or two vectors that a model has for a name."""
 
 _BATCH = 1024
+_MOST_STEPS = 128
+"""In an epoch. A step updates every vector, so more would cost triples times nodes."""
 _RIVALS = 32
+_NUMBERS_AT_ONCE = 1 << 19
+"""Queries times dimension, for one rival. Smaller pieces fragment the heap, and save nothing."""
 _LEARNING_RATE = 0.02
 _WEIGHT_DECAY = 0.1
 _COUNT_POWER = 0.5
@@ -48,8 +54,9 @@ def fit(
         optimizer = torch.optim.AdamW(
             [*network.parameters(), sharpness], _LEARNING_RATE, weight_decay=_WEIGHT_DECAY
         )
+        size = max(_BATCH, math.ceil(len(rows) / _MOST_STEPS))
         for _ in epochs:
-            for batch in torch.randperm(len(rows)).split(_BATCH):
+            for batch in torch.randperm(len(rows)).split(size):
                 loss = (_losses(network, rows[batch], sharpness.exp()) * weights[batch]).mean()
                 optimizer.zero_grad()
                 (loss + network.collect_regularization_term()).backward()
@@ -112,7 +119,21 @@ def _score(network: Any, numbers: Sequence[torch.Tensor]) -> torch.Tensor:
     """The scores of heads, roles and tails, given as numbers in shapes that broadcast."""
     nodes, roles = network.entity_representations, network.relation_representations
     tables = zip((nodes, roles, nodes), numbers, strict=True)
-    return _interact(network, *([part(chosen) for part in parts] for parts, chosen in tables))
+    given = [[part(chosen) for part in parts] for parts, chosen in tables]
+    count = max(map(len, numbers))
+    size = _NUMBERS_AT_ONCE // given[0][0].shape[-1]
+    if count <= size:
+        return _interact(network, *given)
+    # A checkpoint forgets its intermediate values, and works them out again for the gradient.
+    pieces = zip(*(_pieces(parts, size, count) for parts in given), strict=True)
+    return torch.cat([checkpoint(_interact, network, *p, use_reentrant=False) for p in pieces])
+
+
+def _pieces(parts: Parts, size: int, count: int) -> Iterable[Parts]:
+    """The parts of `count` queries, for `size` of them at a time."""
+    if len(parts[0]) == 1:
+        return [parts] * math.ceil(count / size)
+    return zip(*(part.split(size) for part in parts), strict=True)
 
 
 def _interact(network: Any, heads: Parts, roles: Parts, tails: Parts) -> torch.Tensor:

@@ -14,6 +14,9 @@ from eventlang.schema import base_role
 
 MAX_LINKS = 10_000
 """For one event. Shared events can double the number of paths at every level."""
+MAX_PATHS = 100_000
+MAX_PATHS_PER_EVENT = 10
+"""A document may pass one of these two. A path is a link, or a way from an event down to a name."""
 
 # The parts that roles play, by their names in lower case. Any other role is a place or a product.
 _PARTS = {
@@ -32,7 +35,7 @@ _EFFECTS = {1: "up", -1: "down", 0: ""}
 
 
 class TooManyLinksError(ValueError):
-    """An event would give more than MAX_LINKS links."""
+    """An event or a document would give more links than it may."""
 
 
 class Link(NamedTuple):
@@ -67,6 +70,8 @@ class Linker:
     def __init__(self, claims: Mapping[Event, Claim]) -> None:
         self._claims = claims
         self._ends: dict[Event, list[_End]] = {}
+        self._paths = 0
+        self._most_paths = max(MAX_PATHS, MAX_PATHS_PER_EVENT * len(claims))
 
     def links(self, event: Event) -> list[Link]:
         """Ask for nested events first, as `claims_of` lists them. Raises TooManyLinksError."""
@@ -92,11 +97,17 @@ class Linker:
         targets = themes or participants or ([_End(event)] if parts["cause"] else [])
         partners = (themes if _MUTUAL.search(event.type) else []) if themes else participants
         placed = themes or [_End(event)]
-        _check(
+        count = (
             len(agents) * len(targets)
             + len(partners) * (len(partners) - 1) // 2
             + len(placed) * sum(len(ends) for _, ends in places)
         )
+        _check(count)
+        self._paths += count + len(self._ends[event])
+        if self._paths > self._most_paths:
+            raise TooManyLinksError(
+                f"this document's events give more than {self._most_paths:,} paths to names"
+            )
         return [
             *(self._link(event, *pair) for pair in product(agents, targets)),
             *(self._link(event, *pair, mutual=True) for pair in combinations(partners, 2)),

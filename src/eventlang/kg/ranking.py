@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eventlang.diagnostics import EventlangError
 from eventlang.extras import require_extra
-from eventlang.kg.embedding import Embeddings, embed
+from eventlang.kg.embedding import Embeddings, check_training, embed
 from eventlang.kg.settings import DIMENSION, EPOCHS, MODELS
 from eventlang.kg.triples import Triple
 
@@ -52,17 +52,27 @@ class CountScorer:
         self.nodes = sorted({name for head, _, tail in train for name in (head, tail)})
         self.roles = sorted({role for _, role, _ in train})
         self._known = _Known(self.nodes, list(train))
-        self._as_head = {role: numpy.zeros(len(self.nodes)) for role in self.roles}
-        self._as_tail = {role: numpy.zeros(len(self.nodes)) for role in self.roles}
-        for (head, role, tail), count in train.items():
-            self._as_head[role][self._known.numbers[head]] += count
-            self._as_tail[role][self._known.numbers[tail]] += count
+        # Sparse, since a graph of names has thousands of roles, and most have few nodes.
+        self._as_head, self._as_tail = self._counts(train, 0), self._counts(train, 2)
+
+    def _counts(self, train: Mapping[Triple, int], end: int) -> dict[str, NDArray[Any]]:
+        """For each role, a row of the nodes at this end and a row of their counts."""
+        counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        for triple, count in train.items():
+            counts[triple[1]][self._known.numbers[triple[end]]] += count
+        return {role: numpy.array(list(each.items())).T for role, each in counts.items()}
 
     def tails(self, head: str, role: str) -> NDArray[Any]:
-        return _lifted(self._as_tail[role], self._known.tails[head, role])
+        return self._lifted(self._as_tail[role], self._known.tails[head, role])
 
     def heads(self, role: str, tail: str) -> NDArray[Any]:
-        return _lifted(self._as_head[role], self._known.heads[role, tail])
+        return self._lifted(self._as_head[role], self._known.heads[role, tail])
+
+    def _lifted(self, counts: NDArray[Any], numbers: list[int]) -> NDArray[Any]:
+        scores = numpy.zeros(len(self.nodes))
+        scores[counts[0].astype(int)] = counts[1]
+        scores[numbers] += scores.max()
+        return scores
 
 
 class _Known:
@@ -117,7 +127,10 @@ def compare_models(
 ) -> dict[str, Evaluation]:
     """Train and evaluate each model. The baseline comes first, under the name "Counts"."""
     evaluations = {"Counts": evaluate(None, train, test)}
-    for model in dict.fromkeys(models):
+    models = list(dict.fromkeys(models))
+    for model in models:
+        check_training(train, model, dimension, epochs)
+    for model in models:
         found = embed(
             train, model, dimension=dimension, seed=seed, epochs=epochs, progress=progress
         )
@@ -130,12 +143,6 @@ def _embedding_scorer(embeddings: Embeddings) -> Scorer:
     from eventlang.kg.fitting import EmbeddingScorer
 
     return EmbeddingScorer(embeddings)
-
-
-def _lifted(scores: NDArray[Any], numbers: list[int]) -> NDArray[Any]:
-    lifted = scores.copy()
-    lifted[numbers] += scores.max()
-    return lifted
 
 
 def _rank(scores: NDArray[Any], answer: int, answers: list[int]) -> float:

@@ -14,6 +14,8 @@ MAX_SOURCES = 1000
 
 DIMENSION = 32
 MAX_DIMENSION = 4096
+MAX_NUMBERS = 250_000_000
+"""In all the vectors of a model. Training holds several copies of each."""
 EPOCHS = 100
 
 
