@@ -1,4 +1,5 @@
 import math
+import shutil
 
 import pytest
 
@@ -110,3 +111,26 @@ def test_pickled_weights_are_refused(models, tmp_path):
     torch.save(built["bert"].state_dict(), tmp_path / "pytorch_model.bin")
     with pytest.raises(EventlangError, match="safetensors"):
         score_text([REFERENCE], [OTHER], metrics=["bertscore"], bert_model=str(tmp_path))
+
+
+def test_loading_a_model_prints_nothing(models, capfd):
+    from transformers.utils import logging
+
+    logging.enable_progress_bar()
+    score_text([REFERENCE], [OTHER], metrics=["bertscore"], bert_model=str(models[0] / "bert"))
+    assert capfd.readouterr() == ("", "")
+    assert logging.is_progress_bar_enabled()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "words"),
+    [
+        ("tokenizer_config.json", b'"pad_token"', "no padding token"),
+        ("model.safetensors", b"{", "cannot load the model"),
+    ],
+)
+def test_an_unusable_model_is_refused(models, tmp_path, file, old, words):
+    folder = shutil.copytree(models[0] / "bert", tmp_path / "bert")
+    (folder / file).write_bytes((folder / file).read_bytes().replace(old, b'"other"', 1))
+    with pytest.raises(EventlangError, match=words):
+        score_text([REFERENCE], [OTHER], metrics=["bertscore"], bert_model=str(folder))

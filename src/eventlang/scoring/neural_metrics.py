@@ -2,14 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import torch
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
-from transformers.utils import logging
 
 from eventlang.diagnostics import EventlangError
+from eventlang.scoring.quiet import quietly
 from eventlang.scoring.text_metrics import Candidate, Metric
 
 _BATCH = 16
@@ -17,23 +16,12 @@ _BERT_LAYERS = {("roberta", 24): 17, ("roberta", 12): 10, ("bert", 12): 9, ("dis
 """The layer that BERTScore's authors use, by model type and depth. Others use their last."""
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hold back transformers' report on the unused head that every such checkpoint has."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-
-
 class _ModelMetric(Metric):
     def __init__(self, references: Sequence[str], name: str, loader: Any, **options: bool) -> None:
         super().__init__(references)
         self._name = name
         try:
-            with _quiet():
+            with quietly():
                 self._tokenizer = AutoTokenizer.from_pretrained(
                     name, trust_remote_code=False, **options
                 )
@@ -41,17 +29,24 @@ class _ModelMetric(Metric):
                     name,
                     use_safetensors=True,
                     trust_remote_code=False,
+                    # The checkpoint may otherwise name a kernel to download and run.
+                    attn_implementation="eager",
                     dtype=torch.float32,
                     output_loading_info=True,
                 )
-        except (OSError, ValueError) as error:
-            reason = str(error).strip().splitlines()[0]
+        except Exception as error:
+            # A damaged file can make the libraries raise nearly anything.
+            reason = str(error).strip().partition("\n")[0]
             raise EventlangError(
                 f"cannot load the model '{name}' (it needs safetensors weights): {reason}"
             ) from None
         # Missing weights would be random. Neither metric uses a pooler.
         if missing := sorted(key for key in loaded["missing_keys"] if "pooler." not in key):
             raise EventlangError(f"the model '{name}' lacks weights, such as {missing[0]}")
+        if self._tokenizer.pad_token is None:
+            raise EventlangError(
+                f"the model '{name}' has no padding token: name one like RoBERTa or BART"
+            )
         self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
         positions = getattr(model.config, "max_position_embeddings", 512)
         self._max_length = min(self._tokenizer.model_max_length, positions)
