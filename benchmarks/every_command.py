@@ -2,8 +2,8 @@
 
 The inputs are distinct documents drawn from PC13, ID11, EPI11 and GE13. A command's figure is its
 whole process. A library call is timed after one call on the smallest input, which pays for the
-imports, and it includes reading, writing and loading a model. `dataset fetch` is left out, as it
-would time the network.
+imports, and it includes reading, writing and loading a model. `dataset fetch` downloads the
+documents from a mirror that this script serves on loopback, so that it times no network.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from common import data_folder, print_table
+from local_mirror import mirror_of, serving, write_archive
 
 import eventlang
 
@@ -115,6 +116,11 @@ def build_datasets():
 @case("dataset overlap", "gold rows.tsv")
 def overlap():
     load("corpus.dataset.overlap.find_overlap")("gold", "rows.tsv")
+
+
+@case("dataset fetch", "cg13 --cache out --mirror {mirror}")
+def fetch():
+    load("corpus.dataset.fetch.fetch_corpus")("cg13", "out", mirror_of(Path.cwd()))
 
 
 @case("score", "gold predicted")
@@ -229,6 +235,7 @@ def write_inputs(documents):
     rng = random.Random(0)
     eventlang.write_documents(documents, "gold", "standoff")
     eventlang.write_documents((predicted(each, rng) for each in documents), "predicted", "standoff")
+    write_archive("gold", "cg13.tar.gz")
     eventlang.write_documents(documents, "rows.tsv")
     rows = list(load("records.read_records")("rows.tsv"))
     write_lines((row.graph().to_json() for row in rows), "graphs.jsonl")
@@ -279,7 +286,7 @@ def time_command(arguments, folder):
     with tempfile.TemporaryFile("w+") as remarks:
         start = time.perf_counter()
         process = subprocess.Popen(
-            [COMMAND, *shlex.split(arguments)],
+            [COMMAND, *shlex.split(arguments.format(mirror=mirror_of(folder)))],
             cwd=folder,
             stdout=subprocess.DEVNULL,
             stderr=remarks,
@@ -338,7 +345,7 @@ def main():
             print(f"left out {name}, which needs --{model}", file=sys.stderr)
 
     data_folder()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, serving(scratch):
         sizes = {size for name in names for size in CASES[name].sizes}
         folders = [Path(scratch, str(size)) for size in sizes]
         for folder in folders:
