@@ -55,6 +55,12 @@ def test_a_cell_whose_lines_do_not_fit_the_table_is_a_cell(write, delimiter, ord
     assert pairs(write(NAMES[delimiter], content)) == rows
 
 
+def test_a_line_may_be_indented_in_a_table_that_always_writes_nd(write):
+    content = 'event\tevent_mention\nND\t"It rests\n\tand ends"\n'
+    assert pairs(write("a.tsv", content)) == [("It rests\n\tand ends", "ND")]
+    assert [each.line for each in errors(write("a.tsv", content + "\tIt is.\n"))] == [2]
+
+
 def test_a_line_of_prose_may_end_with_a_comma(write):
     rows = [("It grows,\nand grows", GROWS)]
     assert pairs(write("a.csv", quoted(rows, ","))) == rows

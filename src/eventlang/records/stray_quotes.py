@@ -24,6 +24,8 @@ class Shape(NamedTuple):
     events_column: int | None = None
     is_unquoted: bool = False
     """The table is known to come from a program that does not quote."""
+    is_filled: bool = False
+    """The table is known to leave no event cell empty."""
 
     def rows(self, lines: Iterator[str]) -> Iterator[tuple[int, str]]:
         """As `cut_rows`, but a cell that can only be several rows is taken apart."""
@@ -69,7 +71,9 @@ class Shape(NamedTuple):
     def _is_row(self, cells: list[str]) -> bool:
         """Prose is full of commas and semicolons, so only a tab is a sign of a row by itself."""
         events = "" if self.events_column is None else cells[self.events_column].strip()
-        return looks_like_graph(events) if events else self.delimiter == "\t" and self.width > 1
+        if events or self.is_filled:
+            return looks_like_graph(events)
+        return self.delimiter == "\t" and self.width > 1
 
     def _shows_quoting(self, source: str) -> bool:
         """Whether the event string is in quotes that only a program which quotes would write."""

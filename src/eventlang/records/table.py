@@ -97,7 +97,11 @@ class TableLayout(Layout):
         self._width = max(self._width, self.events_column + 1)
         self.text_column = self._find_text(names, data)
         is_unquoted = has_bare_quote((row.source for row in certain), delimiter)
-        self._shape = Shape(delimiter, self._width, self.events_column, is_unquoted)
+        # Under this header, which is ours and the papers', a row without events says ND.
+        is_filled = set(names[:2]) == {"event", "event_mention"} and all(
+            "".join(cells[self.events_column :][:1]).strip() for cells in data
+        )
+        self._shape = Shape(delimiter, self._width, self.events_column, is_unquoted, is_filled)
         self._doubts: dict[int, Diagnostic] = {}
         if not names:
             self._doubt_first_rows(lone, table)

@@ -36,7 +36,8 @@ def sort_titles(
     # In some files an empty line follows every row.
     is_close_set = len(table) > 1 and table[1].line == table[0].last_line + 1
     stands_apart = is_close_set and table[0].line > lone[-1].last_line + 1
-    first_line, doubtful = 1, []
+    first_line = 1
+    doubtful: list[int] = []
     for row in lone:
         ((column, value),) = _filled(row)
         is_sentence = column == text_column and _SENTENCE_END.search(value)

@@ -136,13 +136,20 @@ def write_table(target: str, header: tuple[str, ...], rows: Iterable[tuple[str, 
 
 def _spell_long_row(cells: list[str], shape: Shape) -> str:
     """The row in the plainest spelling in which its lines cannot pass for rows of their own."""
-    spellings = [(csv.QUOTE_MINIMAL, "\n"), (csv.QUOTE_ALL, "\n"), (csv.QUOTE_ALL, "\r\n")]
     # The csv module quotes a lone CR only where it is part of the line terminator.
-    for quoting, line_end in spellings[any("\r" in cell for cell in cells) :]:
-        out = io.StringIO()
-        csv.writer(
-            out, delimiter=shape.delimiter, lineterminator=line_end, quoting=quoting
-        ).writerow(cells)
-        if shape.events_column is None or not shape.doubt(out.getvalue()):
-            break
+    source = _spell(cells, shape.delimiter, quote_all=any("\r" in cell for cell in cells))
+    for line_end in ("\n", "\r\n"):
+        if shape.events_column is not None and shape.doubt(source):
+            source = _spell(cells, shape.delimiter, quote_all=True, line_end=line_end)
+    return source
+
+
+def _spell(cells: list[str], delimiter: str, *, quote_all: bool, line_end: str = "\n") -> str:
+    out = io.StringIO()
+    csv.writer(
+        out,
+        delimiter=delimiter,
+        lineterminator=line_end,
+        quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL,
+    ).writerow(cells)
     return out.getvalue()
