@@ -36,6 +36,14 @@ def test_rows_of_one_sentence_are_also_taught_together(tmp_path):
     ]
 
 
+def test_pairs_with_stray_quotes_are_not_merged_in_silence(tmp_path):
+    table = tmp_path / "pairs.tsv"
+    table.write_text('source\ttarget\n"Aa binds.\tAa\nBb grows."\tBb\nCc dies.\tCc\n', "utf-8")
+    doubt, last = read_pairs(table)
+    assert "stray quotes" in str(doubt)
+    assert last[:2] == ("Cc dies.", "Cc")
+
+
 def test_a_corpus_teaches_each_event_with_its_sentences(example_corpus):
     documents = list(eventlang.read_documents(example_corpus))
     examples = list(verbalizations_of(documents, Counter()))

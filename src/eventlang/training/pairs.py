@@ -9,8 +9,9 @@ from eventlang.corpus import detect_format
 from eventlang.corpus.formats.sources import fault
 from eventlang.diagnostics import EventlangError, InputError
 from eventlang.files import StrPath, display_name, open_text, suffix
-from eventlang.records.cells import cut_rows, split_cells
+from eventlang.records.cells import split_cells
 from eventlang.records.record import EVENT_NAMES, field_name
+from eventlang.records.stray_quotes import Shape
 
 SOURCE_NAMES = ("text", "input", "document", "article", "abstract", "source")
 TARGET_NAMES = ("target", "summary", "output", "highlights", "abstract", "title")
@@ -110,12 +111,15 @@ def _table_rows(lines: list[str], path: StrPath, needs_target: bool) -> Iterator
     if not found:
         raise _no_columns(path)
     header_line, delimiter, names = found
-    for line, row in cut_rows(iter(lines[header_line:]), delimiter):
+    shape = Shape(delimiter, len(names))
+    for line, row in shape.rows(iter(lines[header_line:])):
         cells = split_cells(row, delimiter)
         # Files joined with `cat` repeat their header.
         if not "".join(cells).strip() or row == lines[header_line - 1]:
             continue
-        if len(cells) < len(names) or "".join(cells[len(names) :]).strip():
+        if doubt := shape.doubt(row):
+            yield header_line + line, f"{doubt.message} ({doubt.hint})"
+        elif not shape.fits(cells):
             yield header_line + line, f"expected {len(names)} cells, found {len(cells)}"
         else:
             yield header_line + line, dict(zip(names, cells, strict=False))

@@ -1,33 +1,18 @@
 """Load a Hugging Face checkpoint without unpickling anything or running its code."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoTokenizer
-from transformers.utils import logging
 
 from eventlang.diagnostics import EventlangError
+from eventlang.scoring.quiet import quietly
 
 _TOKENIZER_FILES = ("tokenizer.json", "spiece.model", "vocab.json", "vocab.txt")
 # Checkpoints may lack these, and nothing here reads them.
 _UNUSED_WEIGHTS = ("final_logits_bias", "pooler.")
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """transformers draws its bars even into a log file, and lists each weight it has no use for."""
-    enabled, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
-    logging.disable_progress_bar()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if enabled:
-            logging.enable_progress_bar()
 
 
 def load_checkpoint(name: str | Path, class_for: Callable[[Any], Any]) -> tuple[Any, Any]:

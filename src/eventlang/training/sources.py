@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from eventlang.corpus.dataset.sources import PARTS
 from eventlang.diagnostics import EventlangError
 from eventlang.files import StrPath
 from eventlang.training.settings import TASKS, TrainSettings
 
-TRAINING_SPLITS = {"train", "training"}
-SCORING_SPLITS = {"dev", "devel", "development", "val", "valid", "validation", "eval", "test"}
+TRAINING_SPLITS = {name for name, part in PARTS.items() if part == "train"}
+SCORING_SPLITS = {*PARTS, "eval"} - TRAINING_SPLITS
 
 _Item = TypeVar("_Item")
 

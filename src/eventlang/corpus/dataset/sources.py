@@ -15,13 +15,13 @@ from eventlang.files import StrPath
 
 Paths = StrPath | Iterable[StrPath]
 
-_PARTS = {
+PARTS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "devel"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
 # The organisers' own folders, such as BioNLP-ST_2011_genia_devel_data_rev1.
-_OFFICIAL_NAME = re.compile(rf"(BioNLP.*?)[-_]({'|'.join(_PARTS)})(?:[-_].*)?", re.IGNORECASE)
+_OFFICIAL_NAME = re.compile(rf"(BioNLP.*?)[-_]({'|'.join(PARTS)})(?:[-_].*)?", re.IGNORECASE)
 _DOCUMENT_SUFFIXES = (".txt", ".a1", ".a2", ".ann")
 
 
@@ -123,6 +123,6 @@ def _part_at(path: Path) -> Source | None:
         if suffix in _DOCUMENT_SUFFIXES or suffix not in SUFFIXES:
             return None
     if official := _OFFICIAL_NAME.fullmatch(name):
-        return Source(official[1], _PARTS[official[2].lower()], path)
-    part = _PARTS.get(name.lower())
+        return Source(official[1], PARTS[official[2].lower()], path)
+    part = PARTS.get(name.lower())
     return Source(Path(abspath(path)).parent.name, part, path) if part else None
