@@ -81,7 +81,7 @@ def test_changing_the_gold_roles_of_the_input_changes_no_prediction(extractor, g
 
 def test_the_graph_knows_nothing_of_held_out_documents(tiny_encoders, gold, tmp_path):
     from eventlang.training.curriculum import read_curriculum
-    from eventlang.training.examples import hold_out
+    from eventlang.training.holdout import hold_out
 
     write_documents(gold, tmp_path / "all", "standoff")
     examples = read_curriculum([tmp_path / "all"], [Schema.load("ge11")]).examples
@@ -177,6 +177,17 @@ def test_a_pipeline_as_the_base_keeps_what_it_learnt_and_gains_labels(
     out = trained(example_corpus, tmp_path / "m", model, wider, fusion="all", learning_rate=1e-5)
     assert "Acetylation" in load_heads(out, 32).labels.types
     assert score(gold, Extractor.load(out).extract(gold), task="cg13").total.f1 > 80
+
+
+def test_a_run_holds_out_nothing_that_its_base_has_learnt(
+    model, tiny_encoders, example_corpus, tmp_path
+):
+    def held_out(name, base):
+        card = trained(example_corpus, tmp_path / name, base, holdout=0.3) / "README.md"
+        return "Held out: 0 " not in card.read_text("utf-8")
+
+    assert held_out("fresh", tiny_encoders["bert"])
+    assert not held_out("again", model)
 
 
 def test_the_threshold_is_that_of_the_checkpoint_that_is_kept(

@@ -4,7 +4,8 @@ import pytest
 
 import eventlang
 from eventlang.training.checkpoint import RunState
-from eventlang.training.examples import examples_of, hold_out
+from eventlang.training.examples import examples_of
+from eventlang.training.holdout import hold_out
 from eventlang.training.settings import TrainSettings
 
 

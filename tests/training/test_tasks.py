@@ -11,7 +11,8 @@ from eventlang.cli.main import main
 from eventlang.diagnostics import EventlangError, InputError
 from eventlang.run.summarizer import read_texts
 from eventlang.training.curriculum import read_curriculum
-from eventlang.training.examples import hold_out, verbalizations_of
+from eventlang.training.examples import verbalizations_of
+from eventlang.training.holdout import hold_out
 from eventlang.training.order import mixed_order
 from eventlang.training.pairs import read_pairs
 from eventlang.training.settings import TrainSettings

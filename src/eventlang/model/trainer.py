@@ -19,7 +19,7 @@ from eventlang.model.task import Objective, Seq2SeqTask
 from eventlang.training.budgets import MAX_NEW_TOKENS
 from eventlang.training.card import TrainingReport
 from eventlang.training.curriculum import Curriculum
-from eventlang.training.examples import Example, hold_out
+from eventlang.training.examples import Example
 from eventlang.training.manifest import Manifest, Writing
 from eventlang.training.pretrained import save_checkpoint
 from eventlang.training.session import Session
@@ -37,7 +37,7 @@ def train_seq2seq(curriculum: Curriculum, session: Session) -> TrainingReport:
         name: replace(lesson, prefix=prefixes["extract"] + lesson.prefix)
         for name, lesson in curriculum.lessons.items()
     }
-    examples, held_out = hold_out(curriculum.examples, settings.holdout, settings.seed)
+    examples, held_out = session.hold_out(curriculum.examples)
     compact = lessons and settings.notation == "compact"
     labels = compact_tokens([lesson.schema for lesson in lessons.values()]) if compact else {}
     if "verbalize" in settings.tasks:

@@ -14,7 +14,7 @@ from eventlang.pipeline.task import PipelineTask
 from eventlang.pipeline.words import split_words
 from eventlang.training.card import TrainingReport
 from eventlang.training.curriculum import Curriculum
-from eventlang.training.examples import NO_TEXT, hold_out
+from eventlang.training.examples import NO_TEXT
 from eventlang.training.manifest import Manifest
 from eventlang.training.pretrained import save_checkpoint
 from eventlang.training.session import Session
@@ -28,7 +28,7 @@ def train_pipeline(curriculum: Curriculum, session: Session) -> TrainingReport:
     base = Path(settings.base)
     earlier = load_heads(base, width) if (base / HEADS_FILE).exists() else None
 
-    examples, held_out = hold_out(curriculum.examples, settings.holdout, settings.seed)
+    examples, held_out = session.hold_out(curriculum.examples)
     left_out = curriculum.left_out.copy()
     annotated = []
     for example in session.encoding(examples):

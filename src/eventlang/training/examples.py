@@ -1,8 +1,7 @@
 """Corpora as sentences to learn from."""
 
-import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from eventlang.corpus.articles import article_id
@@ -22,9 +21,6 @@ from eventlang.training.pairs import Pair, read_pairs
 # Causes under which more than one module counts what it leaves out.
 NO_TEXT = "rows with no text"
 UNTEACHABLE = "events with a split or absent mention, or outside the schema"
-
-# More held-out sentences than this would cost time and hardly change the choice of checkpoint.
-_MOST_HELD_OUT = 500
 
 
 class Example(NamedTuple):
@@ -110,24 +106,3 @@ def with_events(examples: Iterable[Example], path: StrPath) -> list[Example]:
     if not any(example.graph.events for example in listed):
         raise EventlangError(f"{display_name(path)} has no text with events to learn from")
     return listed
-
-
-def hold_out(
-    examples: Sequence[Example], share: float, seed: int
-) -> tuple[list[Example], list[Example]]:
-    """Train and held-out examples. No article, and no sentence, is on both sides."""
-    sizes = Counter(example.article for example in examples)
-    articles = sorted(sizes)
-    random.Random(seed).shuffle(articles)
-    room = min(share * len(examples), _MOST_HELD_OUT)
-    chosen = set()
-    for article in articles:
-        if sizes[article] <= room:
-            chosen.add(article)
-            room -= sizes[article]
-    train = [example for example in examples if example.article not in chosen]
-    seen = {example.text for example in train}
-    held = [each for each in examples if each.article in chosen and each.text not in seen]
-    if not any(example.graph.events or example.source for example in held):
-        return list(examples), []
-    return train, held

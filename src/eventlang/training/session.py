@@ -18,6 +18,7 @@ from eventlang.training.checkpoint import Checkpoint
 from eventlang.training.curriculum import Curriculum
 from eventlang.training.examples import Example
 from eventlang.training.hardware import set_up
+from eventlang.training.holdout import Learnt, hold_out
 from eventlang.training.loop import Task, fit
 from eventlang.training.settings import TrainSettings
 
@@ -34,7 +35,11 @@ class Session:
         self.main: bool = self._accelerator.is_main_process
         self._out, self._checkpoint = out, checkpoint
         self._say = say if self.main else lambda _: None
+        self._learnt = Learnt.by(settings.base)
         torch.manual_seed(settings.seed)
+
+    def hold_out(self, examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+        return hold_out(examples, self.settings.holdout, self.settings.seed, self._learnt)
 
     def encoding(self, examples: Sequence[Example]) -> Iterable[Example]:
         """The examples, behind a progress bar."""
@@ -92,6 +97,7 @@ class Session:
         if self.main:
             with atomic_folder(self._out) as folder:
                 save(folder)
+                self._learnt.write(folder, examples)
                 (folder / "README.md").write_text(model_card(report), "utf-8")
             checkpoint.delete()
             self._say(report.summary())
