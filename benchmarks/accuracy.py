@@ -38,6 +38,7 @@ def main():
     parser.add_argument("model", type=Path)
     parser.add_argument("corpora", nargs="*", default=["cg13"])
     parser.add_argument("--given-entities", action="store_true", help="add rows with them given")
+    parser.add_argument("--threshold", type=float, help="in place of the model's own")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
 
@@ -50,7 +51,10 @@ def main():
                 counts, start = [], time.perf_counter()
                 found = list(
                     extractor.stream(
-                        gold, given_entities=given, progress=lambda _, n, c=counts: c.append(n)
+                        gold,
+                        given_entities=given,
+                        threshold=options.threshold,
+                        progress=lambda _, n, c=counts: c.append(n),
                     )
                 )
                 rate = sum(counts) / (time.perf_counter() - start)
@@ -70,8 +74,10 @@ def main():
                     )
                 )
                 if not curve:
-                    curve = [("default", score.total)] + [
-                        (p, eventlang.score(gold, [above(p, d) for d in found], task=name).total)
+                    used = extractor.threshold if options.threshold is None else options.threshold
+                    uncut = extractor.extract(gold, threshold=0)
+                    curve = [(f"{used} (as above)", score.total)] + [
+                        (p, eventlang.score(gold, [above(p, d) for d in uncut], task=name).total)
                         for p in THRESHOLDS
                     ]
     header = ["Corpus", "Entities", "Primary F1", "Offset-free F1"]

@@ -6,8 +6,10 @@ import pytest
 
 import eventlang
 from eventlang.graph import EventGraph
+from eventlang.run.train import train
 from eventlang.training.examples import examples_of
 from eventlang.training.holdout import Learnt, hold_out
+from eventlang.training.settings import TrainSettings
 
 
 @pytest.fixture
@@ -40,6 +42,32 @@ def test_a_learnt_heading_does_not_bar_its_article(examples, tmp_path):
     assert "Results" not in {each.text for each in held}
 
 
+def test_a_learnt_sentence_bars_its_article_even_with_no_event(examples, tmp_path):
+    sentence = "The samples of article {} were kept frozen until they were used."
+    plain = [e._replace(text=sentence.format(e.article), graph=EventGraph()) for e in examples]
+    assert hold_out(examples + plain, 0.5, 0, recorded(tmp_path, plain))[1] == []
+
+
+def test_a_learnt_source_counts_with_any_summary(examples, tmp_path):
+    pair = examples[0]._replace(task="summarize", source="An abstract.", text="A title")
+    learnt = recorded(tmp_path, [pair])
+    assert pair._replace(text="Another title") in learnt
+    assert pair._replace(text="Another title", source="Another abstract.") not in learnt
+
+
+def test_a_run_says_when_its_base_leaves_nothing_to_hold_out(tiny_bases, example_corpus, tmp_path):
+    def remarks(out, base, holdout):
+        said, tasks = [], ("extract", "verbalize")
+        settings = TrainSettings(tasks=tasks, base=str(base), steps=1, holdout=holdout)
+        train(example_corpus, tmp_path / out, settings, say=said.append)
+        return "\n".join(said)
+
+    assert "has learnt" not in remarks("first", tiny_bases["t5"], 0)
+    again = remarks("second", tmp_path / "first", 0.3)
+    assert "first has learnt every article that could be held out" in again
+    assert " 0 sentences held out" in again
+
+
 def test_the_record_adds_to_that_of_the_base_and_holds_no_text(examples, tmp_path):
     first, second, third, *_ = examples
     recorded(tmp_path, [first])
@@ -48,7 +76,10 @@ def test_the_record_adds_to_that_of_the_base_and_holds_no_text(examples, tmp_pat
     assert max(first.text.split(), key=len) not in (tmp_path / "learnt.json").read_text("utf-8")
 
 
-@pytest.mark.parametrize("content", [b"", b"\xff[", b'{"format_version": 2, "digests": []}'])
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"\xff[", b"{}", b'{"format_version": 1}', b'{"format_version": 2, "digests": []}'],
+)
 def test_a_record_that_cannot_be_read_is_refused_by_name(tmp_path, content):
     (tmp_path / "learnt.json").write_bytes(content)
     with pytest.raises(eventlang.EventlangError, match=r"learnt\.json is damaged, or from a later"):

@@ -46,6 +46,7 @@ SPREAD = [hundredths / 100 for hundredths in range(30, 100)]
         ([], SPREAD, 0.3),
         ([0.95] * 50, [], 0.3),
         ([0.95] * 50, SPREAD, 0.8),
+        ([0.95] * 5, SPREAD[::10], 0.3),
         (SPREAD[25:], SPREAD[:25] * 2, 0.5),
     ],
 )

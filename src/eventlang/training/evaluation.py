@@ -15,6 +15,7 @@ MEASURE = "offset-free F1"
 # this share of its F1, which is steadier than searching a few hundred sentences for it.
 _THRESHOLD_SHARE, _HIGHEST_THRESHOLD = 0.7, 0.4
 _SEARCHED_THRESHOLDS = [hundredths / 100 for hundredths in range(30, 81, 5)]
+_FEWEST_EVENTS_TO_SEARCH = 50
 
 
 class Trial(NamedTuple):
@@ -37,6 +38,8 @@ class Trial(NamedTuple):
 
         A few hundred events give a jagged curve of F1, so the top of a parabola is taken.
         """
+        if self.score()[1] < _FEWEST_EVENTS_TO_SEARCH:
+            return _SEARCHED_THRESHOLDS[0]
         scores = [self.score(threshold)[0] for threshold in _SEARCHED_THRESHOLDS]
         parabola = np.polyfit(_SEARCHED_THRESHOLDS, scores, 2)
         # Rounding lets the lowest threshold win where all score the same.

@@ -17,20 +17,21 @@ from eventlang.training.examples import Example
 _FILE_NAME = "learnt.json"
 # More held-out sentences than this would cost time and hardly change the choice of checkpoint.
 _MOST_HELD_OUT = 500
+_LONGEST_HEADING = 40
 
 
 class Learnt(BaseModel):
     """The texts that a model was trained on, as digests: a model folder is made to be shared."""
 
-    format_version: Literal[1] = 1
-    digests: frozenset[str] = frozenset()
+    format_version: Literal[1]
+    digests: frozenset[str]
 
     @classmethod
     def by(cls, base: str | Path) -> "Learnt":
         """Empty for a model with no record."""
         path = Path(base, _FILE_NAME)
         if not path.is_file():
-            return cls()
+            return cls(format_version=1, digests=frozenset())
         try:
             return cls.model_validate_json(path.read_text("utf-8-sig", "replace"))
         except ValidationError:
@@ -40,18 +41,18 @@ class Learnt(BaseModel):
             ) from None
 
     def __contains__(self, example: Example) -> bool:
-        return _digest(example) in self.digests
+        return not self.digests.isdisjoint(_digests(example))
 
     def write(self, folder: Path, added: Iterable[Example]) -> None:
         # Sorted, so that a repeated run writes the same bytes.
-        digests = sorted(self.digests.union(map(_digest, added)))
+        digests = sorted(self.digests.union(*map(_digests, added)))
         stored = {"format_version": self.format_version, "digests": digests}
         (folder / _FILE_NAME).write_text(json.dumps(stored) + "\n", "utf-8")
 
 
-def _digest(example: Example) -> str:
-    key = sentence_key(example.text).encode("utf-8", "replace")
-    return hashlib.blake2b(key, digest_size=6).hexdigest()
+def _digests(example: Example) -> list[str]:
+    keys = (sentence_key(text) for text in (example.text, example.source) if text)
+    return [hashlib.blake2b(k.encode("utf-8", "replace"), digest_size=6).hexdigest() for k in keys]
 
 
 def hold_out(
@@ -62,8 +63,7 @@ def hold_out(
     Nothing that the base has `learnt` is held out: its score would be too high.
     """
     sizes = Counter(example.article for example in examples)
-    # A text with nothing to find may be a heading that many articles share.
-    known = {each.article for each in examples if _has_answer(each) and each in learnt}
+    known = {each.article for each in examples if not _may_be_heading(each) and each in learnt}
     articles = sorted(sizes)
     random.Random(seed).shuffle(articles)
     room = min(share * len(examples), _MOST_HELD_OUT)
@@ -82,6 +82,11 @@ def hold_out(
     if not any(map(_has_answer, held)):
         return list(examples), []
     return train, held
+
+
+def _may_be_heading(example: Example) -> bool:
+    """Many articles share a heading, so to have learnt it is not to have learnt them."""
+    return len(example.text) <= _LONGEST_HEADING and not _has_answer(example)
 
 
 def _has_answer(example: Example) -> bool:

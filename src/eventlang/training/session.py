@@ -39,7 +39,11 @@ class Session:
         torch.manual_seed(settings.seed)
 
     def hold_out(self, examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
-        return hold_out(examples, self.settings.holdout, self.settings.seed, self._learnt)
+        share, seed = self.settings.holdout, self.settings.seed
+        train, held = hold_out(examples, share, seed, self._learnt)
+        if not held and hold_out(examples, share, seed)[1]:
+            self._say(f"{self.settings.base} has learnt every article that could be held out")
+        return train, held
 
     def encoding(self, examples: Sequence[Example]) -> Iterable[Example]:
         """The examples, behind a progress bar."""
