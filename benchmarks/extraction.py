@@ -65,7 +65,7 @@ def stock_generate(folder):
             prompts = {"input_ids": [prompter.prompt(text).tokens for text in texts]}
             inputs = tokenizer.pad(prompts, return_tensors="pt")
             arguments = constraint.generate_arguments(texts, max_new_tokens=budget)
-            list(map(constraint.decode, model.generate(**inputs, **arguments), texts))
+            list(map(constraint.decode, model.generate(**inputs, **arguments), texts, strict=True))
 
     return run
 

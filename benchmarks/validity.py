@@ -58,7 +58,7 @@ def main():
         tokens = model.generate(
             **inputs, **constraint.generate_arguments(batch, max_new_tokens=BUDGET)
         )
-        graphs = map(constraint.decode, tokens, batch)
+        graphs = map(constraint.decode, tokens, batch, strict=True)
         outputs["constrained"] += [eventlang.render(graph, schema=schema) for graph in graphs]
         tokens = model.generate(**inputs, max_new_tokens=BUDGET)
         outputs["unconstrained"] += tokenizer.batch_decode(tokens, skip_special_tokens=True)

@@ -66,7 +66,7 @@ def metrics_table(references, graphs, systems, with_models):
             (
                 name,
                 *(f"{scores[name].scores[metric]:.2f}" for metric in names),
-                f"{100 * fmean(map(str.__eq__, texts, references)):.1f}",
+                f"{100 * fmean(map(str.__eq__, texts, references, strict=True)):.1f}",
                 f"{fmean(len(text.split()) for text in texts):.1f}",
             )
             for name, texts in systems.items()
@@ -104,7 +104,7 @@ def modifier_table(verbalizer, rows, count):
         shares = []
         for texts in (map(likeliest, beams), (beam[0].text for beam in beams), references):
             found = [triggers_with(d.graph, modifier) for d in verbalizer.extractor.extract(texts)]
-            kept = sum(map(len, map(set.intersection, wanted, found)))
+            kept = sum(map(len, map(set.intersection, wanted, found, strict=True)))
             shares.append(f"{100 * kept / sum(map(len, wanted)):.1f}")
         table.append((label, sum(map(len, wanted)), *shares))
     print_table(["Modifier survives, %", "Events", "Likeliest", "Ranked", "Reference"], table)
@@ -149,7 +149,7 @@ def main():
     metrics_table(references, graphs, systems, options.model_metrics)
     print(
         f"\nFaithful sentences with names merely appended: "
-        f"{sum(map(is_appended, graphs, faithful, free))}; "
+        f"{sum(map(is_appended, graphs, faithful, free, strict=True))}; "
         f"cut short: {sum(likeliest_of(beam).cut_short for beam in beams)}\n"
     )
     size_table(references, graphs, faithful)

@@ -91,7 +91,7 @@ def _predict(passage, noise):
             proteins = [protein for protein in proteins if protein in passage.entities]
         if not proteins:
             continue
-        arguments = tuple(map(Argument, ("Theme", "Theme2"), proteins))
+        arguments = tuple(map(Argument, ("Theme", "Theme2"), proteins, strict=False))
         binding = Event("binds", "Binding", arguments, offsets=(match.span(2),))
         confidences[binding] = (0.3 if match[1].startswith("Weak") else 0.8) + noise
         if match[4]:

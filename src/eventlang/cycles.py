@@ -1,17 +1,14 @@
 """Orders the nodes of a directed graph and finds its cycles, without recursion."""
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from eventlang.hints import quote
-
-N = TypeVar("N", bound=Hashable)
-E = TypeVar("E")
 
 _LISTED = 100
 
 
-class Cycle(NamedTuple, Generic[N, E]):
+class Cycle[N: Hashable, E](NamedTuple):
     nodes: list[N]
     """Its nodes, each taking the next as an argument; only the first where there are many."""
     length: int
@@ -19,7 +16,7 @@ class Cycle(NamedTuple, Generic[N, E]):
     """The edge that leads back to the first node."""
 
 
-def arguments_first(
+def arguments_first[N: Hashable, E](
     nodes: Iterable[N], arguments: Callable[[N], Iterable[tuple[E, N]]]
 ) -> tuple[list[N], list[Cycle[N, E]]]:
     """An order that holds once each cycle's closing edge is gone, and those cycles."""

@@ -10,14 +10,13 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 from eventlang.diagnostics import EventlangError
 
 StrPath = str | os.PathLike[str]
 STDIO = "-"
 
-_T = TypeVar("_T")
 _SKIPPED_AT_ONCE = 1 << 20
 
 
@@ -92,7 +91,7 @@ def open_text(path: StrPath, *, keep_bom: bool = False) -> Iterator[TextIO]:
         raise EventlangError(f"{display_name(path)} is not a whole gzip file: {error}") from None
 
 
-def bounded_lines(stream: TextIO, limit: int, cut: Callable[[str], _T]) -> Iterator[str | _T]:
+def bounded_lines[T](stream: TextIO, limit: int, cut: Callable[[str], T]) -> Iterator[str | T]:
     """The lines. One of over `limit` characters is never held whole: `cut(its start)` comes."""
     read = stream.readline
     line = read(limit + 1)

@@ -74,7 +74,7 @@ class EventGraph(GraphDraft):
                 roots.append(event)
         return roots
 
-    def without_offsets(self) -> "EventGraph":
+    def without_offsets(self) -> EventGraph:
         """The graph as a bracket string can say it."""
         rows, numbers = flatten(self.events)
         return graph_from_rows([(*row[:4], ()) for row in rows], numbers)
@@ -86,20 +86,20 @@ class EventGraph(GraphDraft):
         return to_json(self)
 
     @staticmethod
-    def from_json(text: str | bytes) -> "EventGraph":
+    def from_json(text: str | bytes) -> EventGraph:
         """The graph that `to_json` wrote. Raises ParseError."""
         from eventlang.interchange.json_reader import from_json
 
         return from_json(text)
 
-    def to_networkx(self) -> "networkx.MultiDiGraph[int]":
+    def to_networkx(self) -> networkx.MultiDiGraph[int]:
         """A MultiDiGraph whose edges run from each event to its arguments."""
         from eventlang.interchange.networkx_graphs import to_networkx
 
         return to_networkx(self)
 
     @staticmethod
-    def from_networkx(graph: "networkx.DiGraph[Any]") -> "EventGraph":
+    def from_networkx(graph: networkx.DiGraph[Any]) -> EventGraph:
         """The graph that a directed networkx graph describes. Raises ParseError."""
         from eventlang.interchange.networkx_graphs import from_networkx
 

@@ -30,7 +30,7 @@ class EventDraft:
     __slots__ = ("_hash", "arguments", "modifiers", "offsets", "text", "type")
     text: str
     type: str
-    arguments: "tuple[Argument, ...]"
+    arguments: tuple[Argument, ...]
     modifiers: tuple[tuple[str, str], ...]
     offsets: Offsets
     _hash: int | None
@@ -61,7 +61,7 @@ class Argument(NamedTuple):
     """An edge from an event to what it takes."""
 
     role: str
-    node: "Entity | Event"
+    node: Entity | Event
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -82,7 +82,7 @@ class Event(EventDraft):
         self,
         text: str,
         type: str,
-        arguments: "Iterable[tuple[str, Node]] | Mapping[str, Node]" = (),
+        arguments: Iterable[tuple[str, Node]] | Mapping[str, Node] = (),
         modifiers: Iterable[tuple[str, str]] | Mapping[str, str] = (),
         offsets: Iterable[Sequence[int]] = (),
     ) -> None:
@@ -292,7 +292,7 @@ def _offsets(fragments: Iterable[Sequence[int]]) -> Offsets:
         return ()
     try:
         offsets = tuple([(index(start), index(end)) for start, end in fragments])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(
             f"offsets must be (start, end) pairs of integers, as in [(0, 3)], not {fragments!r}"
         ) from None

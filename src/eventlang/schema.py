@@ -49,14 +49,14 @@ class Schema:
         return hash((self.name, self.entities, frozenset(self.events)))
 
     @staticmethod
-    def load(name_or_path: str | os.PathLike[str]) -> "Schema":
+    def load(name_or_path: str | os.PathLike[str]) -> Schema:
         """A built-in schema by its name, a TOML file, or brat's annotation.conf."""
         from eventlang.schemas.reader import load_schema
 
         return load_schema(name_or_path)
 
     @staticmethod
-    def infer(graphs: Iterable[EventGraph]) -> "Schema":
+    def infer(graphs: Iterable[EventGraph]) -> Schema:
         """The tightest schema that all the graphs satisfy. It reads them one at a time."""
         entities: set[str] = set()
         events: dict[str, dict[str, Role]] = {}
@@ -78,7 +78,7 @@ class Schema:
         return Schema(frozenset(entities), events, _frozen(modifiers))
 
     @staticmethod
-    def union(schemas: Iterable["Schema"], name: str = "") -> "Schema":
+    def union(schemas: Iterable[Schema], name: str = "") -> Schema:
         """The tightest schema that allows whatever one of the schemas allows."""
         entities: set[str] = set()
         events: dict[str, dict[str, Role]] = {}

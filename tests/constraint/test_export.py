@@ -16,7 +16,6 @@ from eventlang.schema import Role, Schema
 from eventlang.spans import escape
 
 llguidance = pytest.importorskip("llguidance")
-xgrammar = pytest.importorskip("xgrammar")
 
 EOS = 256
 TEXT = "NF-κB and p53 bind [18F]FDG (a|b), and β-binding stops."
@@ -46,6 +45,7 @@ def engine(to, schema=SCHEMA, text=TEXT, triggers=None):
             return matcher.compute_bitmask, matcher.consume_token
 
         return start
+    xgrammar = pytest.importorskip("xgrammar")
     vocabulary = xgrammar.TokenizerInfo(list(Bytes.tokens), stop_token_ids=[EOS])
     compiled = xgrammar.GrammarCompiler(vocabulary, max_threads=1).compile_grammar(grammar)
     bits = xgrammar.allocate_token_bitmask(1, EOS + 1)

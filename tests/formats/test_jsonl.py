@@ -45,9 +45,17 @@ def test_faults_are_named(rich, old, new, words):
         load_document(dump_document(rich).replace(old, new))
 
 
+@pytest.mark.parametrize("depth", [1001, 20_000, 45_000])
+@pytest.mark.parametrize(("name", "gap"), [("a.jsonl", ""), ("a.json", "\n")])
+def test_a_field_that_nests_too_deep_is_refused(rich, save, faults, depth, name, gap):
+    deep = '{"a":' * depth + "1" + "}" * depth
+    path = save(name, f'{dump_document(rich).rstrip()[:-1]},{gap}"extra": {deep}}}\n')
+    assert [(problem.code, problem.line) for problem in faults(path)] == [("limit", 1)]
+
+
 def test_a_bad_line_costs_only_itself(rich, save, faults):
     line = dump_document(rich)
-    path = save("a.jsonl", f"\ufeff{line[:70]}\r\n\r\n{line}\r\n3\n{'[' * 9999}1\n")
+    path = save("a.jsonl", f"\ufeff{line[:70]}\r\n\r\n{line}\r\n3\n{'[' * 999_999}1\n")
     assert [(problem.code, problem.line) for problem in faults(path)] == [
         ("syntax", 1),
         ("syntax", 4),

@@ -166,7 +166,9 @@ def seeds(name, folder):
     tables = files("examples/*.t??", "tests/golden/files/bad-row/*")
     tables += [table.replace(b"\t", b",").partition(b"\n")[2] for table in tables]
     tables += [ROWS_IN_A_CELL, ROWS_IN_A_CELL.replace(b"\t", b",")]
-    annotations = map(bytes.__add__, files("examples/corpus/*.a1"), files("examples/corpus/*.a2"))
+    annotations = map(
+        bytes.__add__, files("examples/corpus/*.a1"), files("examples/corpus/*.a2"), strict=True
+    )
     texts = files("examples/corpus/*.txt")
     fixed = {
         "brackets": files(strings),

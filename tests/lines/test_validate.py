@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -191,6 +193,15 @@ def test_jobs_change_nothing(cli, write, corpus, monkeypatch):
     one, two = cli(*arguments), cli(*arguments, "--jobs", 2)
     assert (one.exit_code, one.stdout, one.stderr) == (two.exit_code, two.stdout, two.stderr)
     assert one.stdout.count("undefined-reference") == 100
+
+
+def test_a_script_with_no_main_guard_may_use_workers(write):
+    write("a.txt", TYPO)
+    write("b.txt", TYPO)
+    script = """from eventlang.run.validate import validate_files
+print(*(each.path for each in validate_files(["a.txt", "b.txt"], jobs=2)))"""
+    done = subprocess.run([sys.executable, write("job.py", script)], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("a.txt b.txt\n", "")
 
 
 def test_workers_read_ahead_only_a_little():

@@ -64,7 +64,9 @@ def test_fp32_gives_the_graphs_of_stock_generate(tiny_bases, family, notation, d
     inputs = tokenizer.pad(prompts, return_tensors="pt").to(device)
     bos = {"forced_bos_token_id": tokenizer.bos_token_id} if family == "bart" else {}
     arguments = prompter.constraint.generate_arguments(TEXTS, BUDGET + len(bos)) | bos
-    expected = list(map(prompter.constraint.decode, model.generate(**inputs, **arguments), TEXTS))
+    expected = list(
+        map(prompter.constraint.decode, model.generate(**inputs, **arguments), TEXTS, strict=True)
+    )
     assert any(graph.events for graph in expected)
 
     for batch_size in (2, 64):

@@ -57,7 +57,7 @@ class _Input:
         self._skipped = 0
         self.on_error = self._skip if skip_invalid else None
 
-    def documents(self, paths: Iterable[str], out: str = STDIO) -> Iterable["Document"]:
+    def documents(self, paths: Iterable[str], out: str = STDIO) -> Iterable[Document]:
         from eventlang.corpus import read_documents
         from eventlang.corpus.dataset.sources import find_sources
         from eventlang.run.inputs import refuse_overwriting

@@ -3,15 +3,13 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _QUIET_SECONDS = 1
 """Work that ends sooner shows no progress."""
 
 
-def progress(items: Iterable[T], description: str = "", unit: str = "it") -> Iterable[T]:
+def progress[T](items: Iterable[T], description: str = "", unit: str = "it") -> Iterable[T]:
     """The items, behind a bar."""
     return _bar(description, iterable=items, unit=f" {unit}") if sys.stderr.isatty() else items
 

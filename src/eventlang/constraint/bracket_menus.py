@@ -68,7 +68,7 @@ class Types(Menu):
     __slots__ = ("repeats_trigger",)
 
     def __init__(
-        self, spelling: "Spelling", prices: Mapping[str, int], roles: Callable[[str], Hashable]
+        self, spelling: Spelling, prices: Mapping[str, int], roles: Callable[[str], Hashable]
     ) -> None:
         menu = spelling.priced(prices)
         needs = spelling.needs
@@ -138,7 +138,7 @@ class Spelling:
             entries = [(f" {name} = {escape(value)}", (name, value)) for name, value in pairs]
         return Menu(choice(self.vocabulary, entries)) if entries else None
 
-    def _events(self, prices: Prices, frame: Frame, room: int) -> "EventMenus":
+    def _events(self, prices: Prices, frame: Frame, room: int) -> EventMenus:
         return EventMenus(self, prices, frame, room)
 
     def _roots(self, prices: Prices) -> Menu:

@@ -26,7 +26,7 @@ class Point:
 
     __slots__ = ("_after", "_costs", "_then", "cursor", "menu", "optional", "scope", "tag")
 
-    def __init__(self, tag: str, menu: Menu, scope: "Scope", then: Then) -> None:
+    def __init__(self, tag: str, menu: Menu, scope: Scope, then: Then) -> None:
         self.tag = tag
         self.menu = menu
         self.cursor = menu.cursor
@@ -36,7 +36,7 @@ class Point:
         self._after: dict[Hashable, Sequence[Point]] = {}
         self._costs: dict[str, int] = {}
 
-    def after(self, value: Hashable) -> Sequence["Point"]:
+    def after(self, value: Hashable) -> Sequence[Point]:
         if type(self.cursor) is Name or self.tag == "entity":
             value = ""  # Nothing later depends on it.
         points = self._after.get(value)
@@ -76,7 +76,7 @@ class SpanPoint(Point):
 
     __slots__ = ("repeated",)
 
-    def __init__(self, tag: str, scope: "Scope", then: Then, repeated: bool) -> None:
+    def __init__(self, tag: str, scope: Scope, then: Then, repeated: bool) -> None:
         super().__init__(tag, scope.grammar.span, scope, then)
         self.repeated = repeated
 
@@ -101,7 +101,7 @@ class Scope:
     )  # fmt: skip
 
     def __init__(
-        self, grammar: "Grammar", outer: "Scope | None", reference: str, frame: Frame | None
+        self, grammar: Grammar, outer: Scope | None, reference: str, frame: Frame | None
     ) -> None:
         self.grammar = grammar
         self.outer = outer  # Where to go on after this event.

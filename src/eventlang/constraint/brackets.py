@@ -29,7 +29,7 @@ from eventlang.syntax.printer import render
 class Field(NamedTuple):
     """A finished field, linked to the one before it."""
 
-    before: "Field | None"
+    before: Field | None
     tag: str
     value: Any
     left: int

@@ -25,7 +25,7 @@ class Draft(NamedTuple):
     end: int
     type: str
     modifiers: tuple[tuple[str, str], ...]
-    arguments: "tuple[tuple[str, Draft], ...] | None"
+    arguments: tuple[tuple[str, Draft], ...] | None
 
 
 class Between(State):
@@ -84,7 +84,7 @@ class Hole(NamedTuple):
     """The place that a node will fill."""
 
     sentence: Sentence
-    owner: "Between | Body"
+    owner: Between | Body
     role: str
     slot: Slot
     owed: int

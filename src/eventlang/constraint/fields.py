@@ -25,7 +25,7 @@ class Cursor(ABC):
     vocabulary: Vocabulary
 
     @abstractmethod
-    def step(self, character: str) -> "Cursor | None": ...
+    def step(self, character: str) -> Cursor | None: ...
 
     @abstractmethod
     def scan(self, begun: str) -> tuple[Sequence[int], Exits]:
@@ -35,7 +35,7 @@ class Cursor(ABC):
     def endings(self, begun: str) -> Endings:
         """The cheap ways to finish the field, inside a token that starts with `begun`."""
 
-    def walk(self, surface: str) -> "Cursor | None":
+    def walk(self, surface: str) -> Cursor | None:
         cursor: Cursor | None = self
         for character in surface:
             if cursor is None:
@@ -64,10 +64,10 @@ class Choice(Cursor):
                 self.value = value
                 break
 
-    def step(self, character: str) -> "Choice | None":
+    def step(self, character: str) -> Choice | None:
         return self.walk(character)
 
-    def walk(self, surface: str) -> "Choice | None":
+    def walk(self, surface: str) -> Choice | None:
         if surface not in self._children:
             at = self._at
             entries = [entry for entry in self._entries if entry[0].startswith(surface, at)]
@@ -133,7 +133,7 @@ class Name(Cursor):
         complete = self._phase == "word" and not partial and text[1:] not in reserved
         self.value = text[1:] if complete else None
 
-    def step(self, character: str) -> "Name | None":
+    def step(self, character: str) -> Name | None:
         if character == " ":
             if self._partial or self._phase == "gap":
                 return None

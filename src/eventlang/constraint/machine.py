@@ -56,7 +56,7 @@ class Frame:
 
     def __init__(
         self,
-        machine: "Machine",
+        machine: Machine,
         type: str,
         counts: tuple[int, ...],
         held: frozenset[str],
@@ -102,7 +102,7 @@ class Frame:
         """The role numbers that are in use for pairing."""
         return {role_number(role) for role in self._held | self._owed}
 
-    def without(self, role: str) -> "Frame":
+    def without(self, role: str) -> Frame:
         """The same frame, but nothing can lean on this numbered role any more."""
         return self._machine.frame(self.type, self._counts, self._held - {role}, self._owed)
 
@@ -110,13 +110,13 @@ class Frame:
         """How many arguments have this role, counted only as far as the schema cares."""
         return self._counts[list(self.roles).index(role)]
 
-    def add(self, role: str) -> "Frame | None":
+    def add(self, role: str) -> Frame | None:
         """The frame after one more argument, or None where the schema forbids it."""
         if role not in self._moves:
             self._moves[role] = self._add(role)
         return self._moves[role]
 
-    def _add(self, written: str) -> "Frame | None":
+    def _add(self, written: str) -> Frame | None:
         name, number = base_role(written), role_number(written)
         role = self.roles.get(name)
         if role is None or (role.max is not None and self._count(name) >= role.max):
@@ -163,7 +163,7 @@ class Machine:
         key = (type, counts, held, owed)
         return self._frames.get(key) or self._frames.setdefault(key, Frame(self, *key))
 
-    def prices(self, entities: Mapping[str, int], event: int) -> "Prices":
+    def prices(self, entities: Mapping[str, int], event: int) -> Prices:
         """Prices for a sentence, from those of its entity types and of an event with no role."""
         key = (frozenset(entities.items()), event)
         prices = self._prices.get(key)

@@ -30,7 +30,7 @@ class Standing:
     """The absent mentions, but for those that the text ends in."""
     progress: float
     """The mentions written, and the share written of the next."""
-    following: dict[str, "Standing"] = field(default_factory=dict)
+    following: dict[str, Standing] = field(default_factory=dict)
     onward: list[int] | None = None
 
 

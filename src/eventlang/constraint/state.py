@@ -31,7 +31,7 @@ class State(ABC):
     def affordable(self) -> Sequence[int]:
         return [token for token in self.options() if self.advance(token).cost() < self.left]
 
-    def with_budget(self, left: int) -> "State":
+    def with_budget(self, left: int) -> State:
         """The same place with another number of tokens left."""
         other = copy(self)
         other.left = left
@@ -42,7 +42,7 @@ class State(ABC):
         return self.left <= self.ceiling() and len(self.affordable()) < len(self.options())
 
     @abstractmethod
-    def advance(self, token: int) -> "State":
+    def advance(self, token: int) -> State:
         """The state after one of the allowed tokens."""
 
     @abstractmethod

@@ -139,10 +139,10 @@ class SpanCursor(Cursor):
         self._scans: dict[str, list[int]] = {}
         self._endings: dict[tuple[str, bool], Endings] = {}
 
-    def step(self, character: str) -> "SpanCursor | None":
+    def step(self, character: str) -> SpanCursor | None:
         return self.walk(character)
 
-    def walk(self, surface: str) -> "SpanCursor | None":
+    def walk(self, surface: str) -> SpanCursor | None:
         edges, places = self._graph.edges, self.places
         rest = surface
         if surface and not self.written:

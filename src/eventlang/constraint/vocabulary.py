@@ -119,7 +119,7 @@ class Vocabulary:
         return tuple(cuts)
 
     @cached_property
-    def names(self) -> "NameTokens":
+    def names(self) -> NameTokens:
         return NameTokens(self)
 
 

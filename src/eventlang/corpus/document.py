@@ -132,7 +132,7 @@ class Document:
         graph: EventGraph,
         entities: Iterable[Mention] = (),
         confidences: Mapping[Event, float] | None = None,
-    ) -> "Document":
+    ) -> Document:
         """Give each distinct node an annotation.
 
         `entities` keep their ids, and stand for the nodes whose offsets and type they share.

@@ -145,7 +145,7 @@ class _Grounder:
 
     def _assemble(self, event: Event, trigger: Occurrence | None, nodes: list[Node]) -> Event:
         roles = (role for role, _ in event.arguments)
-        arguments = tuple(map(Argument, roles, nodes))
+        arguments = tuple(map(Argument, roles, nodes, strict=True))
         if trigger is None:
             return Event(event.text, event.type, arguments, event.modifiers)
         text = self._spelling(event, trigger)

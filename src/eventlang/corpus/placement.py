@@ -32,7 +32,7 @@ class _Path(NamedTuple):
     place: Occurrence
     event: Event
     slot: int
-    previous: "_Path | None"
+    previous: _Path | None
 
 
 def nearby(places: Sequence[Occurrence], start: int, reach: int = _NEIGHBOURS) -> range:

@@ -14,7 +14,7 @@ from eventlang.interchange.assembly import Outline, assemble, error
 from eventlang.nodes import flatten
 
 
-def to_networkx(graph: EventGraph) -> "networkx.MultiDiGraph[int]":
+def to_networkx(graph: EventGraph) -> networkx.MultiDiGraph[int]:
     """Nodes are numbered from 0. `top_level` lists a node's places among `graph.events`."""
     rows, top_level = flatten(graph.events)
     result: networkx.MultiDiGraph[int] = networkx.MultiDiGraph()
@@ -38,7 +38,7 @@ def to_networkx(graph: EventGraph) -> "networkx.MultiDiGraph[int]":
     return result
 
 
-def from_networkx(graph: "networkx.DiGraph[Any]") -> EventGraph:
+def from_networkx(graph: networkx.DiGraph[Any]) -> EventGraph:
     """Edges without `order`, and root events without `top_level`, come last, in graph order."""
     if not isinstance(graph, networkx.DiGraph):
         raise TypeError(f"expected a networkx DiGraph or MultiDiGraph, not {type(graph).__name__}")
@@ -80,7 +80,7 @@ def _outline(attributes: dict[str, Any], arguments: list[tuple[str, Hashable]]) 
 
 
 def _arguments(
-    graph: "networkx.DiGraph[Any]", key: Hashable, faults: list[Diagnostic]
+    graph: networkx.DiGraph[Any], key: Hashable, faults: list[Diagnostic]
 ) -> list[tuple[str, Hashable]]:
     edges = []
     # In a list, because networkx would read a tuple key as several nodes.

@@ -51,7 +51,7 @@ class Embeddings:
             stream.write("}\n")
 
     @staticmethod
-    def load(path: StrPath) -> "Embeddings":
+    def load(path: StrPath) -> Embeddings:
         """Read what `save` wrote. This needs neither torch nor pykeen."""
         name = display_name(path)
         with open_text(path) as stream:

@@ -30,7 +30,7 @@ def graph_format(path: StrPath, format: str | None = None) -> str:
 
 
 def write_graph(
-    graph: "networkx.MultiDiGraph[str]", path: StrPath = STDIO, format: str | None = None
+    graph: networkx.MultiDiGraph[str], path: StrPath = STDIO, format: str | None = None
 ) -> None:
     """Write what `build_graph` gave, whole or not at all. A `.csv` table gets commas."""
     if graph_format(path, format) == "tsv":
@@ -45,9 +45,7 @@ def write_graph(
         networkx.write_graphml(flat, stream.buffer)
 
 
-def _rows(
-    graph: "networkx.MultiDiGraph[str]", header: tuple[str, ...]
-) -> Iterator[tuple[str, ...]]:
+def _rows(graph: networkx.MultiDiGraph[str], header: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     edges = sorted(graph.edges(keys=True, data=True), key=lambda edge: edge[2])
     for source, target, _, attributes in edges:
         values = attributes | {

@@ -29,7 +29,7 @@ class _Evidence:
     negated: int = 0
     speculated: int = 0
     confidence: float | None = None
-    documents: "array[int]" = field(default_factory=lambda: array("I"))
+    documents: array[int] = field(default_factory=lambda: array("I"))
     """Four bytes each, since a common edge is in most documents."""
 
     def add(self, claim: Claim, document: int) -> None:
@@ -53,7 +53,7 @@ def build_graph(
     ignore_case: bool = False,
     max_sources: int = MAX_SOURCES,
     on_error: Callable[[InputError], object] | None = None,
-) -> "networkx.MultiDiGraph[str]":
+) -> networkx.MultiDiGraph[str]:
     """The graph that the documents' events state. It reads them one at a time.
 
     `statuses` and `ignore_case` are for the level of names. `graph.graph` counts what was read and

@@ -22,7 +22,7 @@ _LEFT_OUT = {
 }
 
 
-def describe_graph(graph: "networkx.MultiDiGraph[str]") -> str:
+def describe_graph(graph: networkx.MultiDiGraph[str]) -> str:
     """Its size, and everything that was left out of it."""
     tally = graph.graph
     lines = [
@@ -42,7 +42,7 @@ def describe_graph(graph: "networkx.MultiDiGraph[str]") -> str:
     return "\n".join(lines)
 
 
-def format_evaluations(evaluations: Mapping[str, "Evaluation"]) -> str:
+def format_evaluations(evaluations: Mapping[str, Evaluation]) -> str:
     """A table for all test triples, and one for those unseen in training."""
     first = next(iter(evaluations.values()))
     blocks = []
@@ -61,7 +61,7 @@ def format_evaluations(evaluations: Mapping[str, "Evaluation"]) -> str:
     return "\n\n".join(blocks)
 
 
-def evaluations_to_dict(evaluations: Mapping[str, "Evaluation"]) -> dict[str, Any]:
+def evaluations_to_dict(evaluations: Mapping[str, Evaluation]) -> dict[str, Any]:
     models = {
         name: {"all": each.all._asdict(), "unseen": each.unseen._asdict(), "unknown": each.unknown}
         for name, each in evaluations.items()

@@ -54,7 +54,7 @@ class Seq2SeqBackend:
         batch_size: int | None = None,
         prefix: str | None = None,
         threads: int | None = None,
-    ) -> "Seq2SeqBackend":
+    ) -> Seq2SeqBackend:
         """`manifest` is None for a checkpoint from elsewhere, which then needs a `schema`."""
         place, half = set_up(device, precision, threads)
         lesson = _choose_lesson(folder, manifest, schema)
@@ -81,7 +81,7 @@ class Seq2SeqBackend:
             constraint = self.prompter.constraint
             return constraint.start(text, max_new_tokens=self._budget, entities=entities)
 
-        return list(map(self._read, passages, self._search.run(prompts, start)))
+        return list(map(self._read, passages, self._search.run(prompts, start), strict=True))
 
     def _read(self, passage: Passage, output: Hypothesis) -> Prediction:
         reading = self.prompter.constraint.read(

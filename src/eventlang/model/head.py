@@ -46,7 +46,7 @@ class Head:
             tokens = torch.cat([_best(scores, count), candidates], 1)
             picked = scores.gather(1, tokens)
             refuse_nan(picked)
-            choices += map(dict, map(zip, tokens.tolist(), picked.tolist()))
+            choices += map(dict, map(zip, tokens.tolist(), picked.tolist(), strict=True))
         return choices
 
 

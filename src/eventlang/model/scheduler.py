@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -35,11 +35,8 @@ class Prefix(Protocol):
     def cells(self) -> Indices: ...
 
 
-P = TypeVar("P", bound=Prefix)
-
-
 @dataclass(kw_only=True)
-class Job(Generic[P]):
+class Job[P: Prefix]:
     """The search for one source. It is over when nothing is alive."""
 
     alive: list[P]
@@ -48,10 +45,7 @@ class Job(Generic[P]):
     used_cells: int = 0
 
 
-J = TypeVar("J", bound=Job[Any])
-
-
-class Scheduler(ABC, Generic[J]):
+class Scheduler[J: Job[Any]](ABC):
     def __init__(self, model: Any, half: bool, beams: int, rows: int | None, budget: int) -> None:
         """Takes `model` over. `budget` is the most tokens that any output may have."""
         if not 1 <= beams <= MAX_BEAMS:

@@ -45,7 +45,7 @@ class Writer:
     @classmethod
     def load(
         cls, folder: Path, writing: Writing, device: str | None, precision: str, **options: Any
-    ) -> "Writer":
+    ) -> Writer:
         place, half = set_up(device, precision)
         model, tokenizer = load_pretrained(folder)
         return cls(model.to(place), tokenizer, writing, half=half, **options)

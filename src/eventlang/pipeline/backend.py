@@ -63,7 +63,7 @@ class PipelineBackend:
         precision: str = "auto",
         batch_size: int | None = None,
         threads: int | None = None,
-    ) -> "PipelineBackend":
+    ) -> PipelineBackend:
         place, half = set_up(device, precision, threads)
         name, chosen = manifest.lesson_for(schema)
         encoder, tokenizer = load_encoder(folder)

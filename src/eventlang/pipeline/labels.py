@@ -24,7 +24,7 @@ class Labels(BaseModel):
     roles: tuple[str, ...] = ("",)
     modifiers: tuple[tuple[str, str], ...] = ()
 
-    def extended(self, schemas: Iterable[Schema], trigger_kinds: Iterable[Kind]) -> "Labels":
+    def extended(self, schemas: Iterable[Schema], trigger_kinds: Iterable[Kind]) -> Labels:
         """New labels come last, so that heads trained on these ones can go on learning."""
         schemas = list(schemas)
         entities = {name for schema in schemas for name in schema.entities}

@@ -38,7 +38,7 @@ class Candidates(NamedTuple):
     @classmethod
     def of(
         cls, mentions: Sequence[Mention], labels: Labels, allowed_roles: NDArray[np.bool_]
-    ) -> "Candidates":
+    ) -> Candidates:
         mentions = sorted(mentions, key=lambda each: (not each.is_trigger, each.offsets, each.type))
         types = [labels.type_numbers[mention.type] for mention in mentions]
         triggers = sum(mention.is_trigger for mention in mentions)

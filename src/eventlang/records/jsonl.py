@@ -133,7 +133,7 @@ class JsonLayout(Layout):
             before = LINE_END.split(source[: min(error.pos, len(source.rstrip()))])
             problem = Diagnostic("bad-row", "error", message, len(before), len(before[-1]) + 1)
             return BrokenRecord(problem, line, self.path, source)
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             return self._broken("this JSON nests too deep or holds too long a number", line, source)
         if not isinstance(row, dict):
             return self._broken("expected a JSON object", line, source)

@@ -57,7 +57,7 @@ def split_mentions(text: str) -> list[str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             return list(ast.literal_eval(text.strip()))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return [text]
 
 

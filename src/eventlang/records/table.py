@@ -46,7 +46,7 @@ _NEITHER_HEADER_NOR_DATA = Diagnostic(
 
 class CellRecord(Record):
     __slots__ = ("layout",)
-    layout: "TableLayout"
+    layout: TableLayout
 
     def with_events(self, events: str) -> str:
         cell = self._cell()

@@ -64,7 +64,7 @@ class Journal:
         try:
             record = json.loads(self._path(shard).read_bytes())
             digest, predictions = record["input"], [_load(p) for p in record["predictions"]]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             # A power cut can tear a file. Its shard is simply run again.
             return None
         if digest != _digest(shard):

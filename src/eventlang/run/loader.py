@@ -32,7 +32,7 @@ class ModelLoader:
         folder: str | os.PathLike[str],
         schema: Schema | str | os.PathLike[str] | None = None,
         **options: Any,
-    ) -> "ModelLoader":
+    ) -> ModelLoader:
         """Check at once what would otherwise fail only after torch has been imported."""
         path = Path(folder).expanduser()
         if not path.is_dir():

@@ -7,14 +7,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 from uuid import uuid4
 
 from eventlang.diagnostics import EventlangError
 from eventlang.extras import require_extra
 from eventlang.run.worker import Loader, run_with_model, start_local_worker
 
-T = TypeVar("T")
 MEMORY_PER_WORKER = 1_500_000_000
 CONNECT_SECONDS = 30
 
@@ -24,7 +23,7 @@ class Pool(Protocol):
     def capacity(self) -> int:
         """How many shards to keep in flight."""
 
-    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit[T](self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         """Run `task(backend, *arguments)` wherever the model is."""
 
     def close(self) -> None: ...
@@ -38,7 +37,7 @@ class InProcess:
         # A back end keeps state while it decodes, and a server's threads may share an extractor.
         self._lock = threading.Lock()
 
-    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit[T](self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         future: Future[T] = Future()
         try:
             with self._lock:
@@ -59,7 +58,6 @@ class LocalProcesses:
     """
 
     def __init__(self, loader: Loader, jobs: int) -> None:
-        require_extra("model", "loky")
         self._jobs = jobs
         self._threads = max(1, available_cores() // jobs)
         self._model = uuid4().hex, loader, self._threads
@@ -84,14 +82,14 @@ class LocalProcesses:
             },
         )
 
-    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit[T](self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         call = run_with_model, *self._model, task, *arguments
         try:
-            return cast("Future[T]", self._executor.submit(*call))
+            return cast(Future[T], self._executor.submit(*call))
         except BrokenExecutor:
             self.close()
             self._executor = self._start()
-            return cast("Future[T]", self._executor.submit(*call))
+            return cast(Future[T], self._executor.submit(*call))
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
@@ -119,7 +117,7 @@ class Cluster:
         # Asked each time, since a queue's workers come and go.
         return 2 * max(1, len(self._call(self._client.nthreads)))
 
-    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit[T](self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         # As a plain argument, Dask would search every passage for futures.
         def run(model: tuple[str, Loader, int] = self._model) -> T:
             return run_with_model(*model, task, *arguments)
@@ -140,7 +138,6 @@ class Cluster:
 
 def available_cores() -> int:
     """The cores that this process may use, given its affinity and its container's quota."""
-    require_extra("model", "loky")
     from loky import cpu_count
 
     return int(cpu_count())

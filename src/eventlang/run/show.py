@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 from eventlang import view
 from eventlang.corpus import Document, read_documents
@@ -29,8 +28,6 @@ __all__ = [
 
 FORMATS = ("html", "svg", "dot", "tree")
 _SUFFIXES = {".html": "html", ".htm": "html", ".svg": "svg", ".dot": "dot", ".gv": "dot"}
-
-_Named = TypeVar("_Named", bound=Document | Sheet)
 
 
 def output_format(out: StrPath, to: str | None = None) -> str:
@@ -69,9 +66,9 @@ def documents_of(
             yield from read_documents(source, format, on_error, schema=schema)
 
 
-def select(
-    documents: Iterable[_Named], ids: Collection[str] = (), limit: int | None = None
-) -> Iterator[_Named]:
+def select[Named: Document | Sheet](
+    documents: Iterable[Named], ids: Collection[str] = (), limit: int | None = None
+) -> Iterator[Named]:
     """The first `limit` documents that have one of the `ids`. An id that none has is an error."""
     missing, sample, shown = dict.fromkeys(ids), None, 0
     for document in documents:

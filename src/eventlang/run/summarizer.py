@@ -22,7 +22,7 @@ class Summary(NamedTuple):
 
 
 class Summarizer:
-    def __init__(self, writer: "Writer") -> None:
+    def __init__(self, writer: Writer) -> None:
         """`load` is the way to open a model folder."""
         self._writer = writer
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError, Severity
 from eventlang.files import STDIO, StrPath, open_text
@@ -18,7 +18,6 @@ from eventlang.schemas.check import type_fault
 if TYPE_CHECKING:
     from eventlang.corpus import Document, EventAnnotation, Mention
 
-T = TypeVar("T")
 
 # Large enough to hide the cost of a hand-over, small enough to keep memory flat.
 _BATCH_CHARACTERS = 1_000_000
@@ -27,7 +26,7 @@ _BATCH_DOCUMENTS = 25
 
 
 @dataclass
-class Findings(Generic[T]):
+class Findings[T]:
     """What one part of the input gave."""
 
     problems: list[T] = field(default_factory=list)
@@ -37,7 +36,7 @@ class Findings(Generic[T]):
     failures: list[Exception] = field(default_factory=list)
     """Why files could not be checked to their end."""
 
-    def add_totals(self, other: "Findings[T]") -> None:
+    def add_totals(self, other: Findings[T]) -> None:
         """Take over all but the problems themselves."""
         self.counts.update(other.counts)
         self.rows += other.rows
@@ -58,7 +57,7 @@ _Task = _Rows | list[Input] | Exception
 
 
 @dataclass(frozen=True)
-class Validator(Generic[T]):
+class Validator[T]:
     """`present` makes a problem of a diagnostic and its source line. It runs in the workers."""
 
     present: Callable[[Diagnostic, str | None], T]
@@ -118,7 +117,9 @@ class Validator(Generic[T]):
 
     def _run(self, task: _Task) -> Findings[T]:
         if isinstance(task, _Rows):
-            return self.check_records(map(task.layout.record, task.lines, task.sources))
+            return self.check_records(
+                map(task.layout.record, task.lines, task.sources, strict=True)
+            )
         if isinstance(task, Exception):
             return Findings(failures=[task])
         findings: Findings[T] = Findings()
@@ -170,13 +171,13 @@ def validate_files(
             raise findings.failures[0]
 
 
-def validate_document(document: "Document", schema: Schema | None) -> list[Diagnostic]:
+def validate_document(document: Document, schema: Schema | None) -> list[Diagnostic]:
     """The reader's warnings, and each breach of the schema at its annotation's file and line."""
     found = [each._replace(path=each.path or document.path) for each in document.diagnostics]
     if schema is None:
         return found
 
-    def add(problem: Diagnostic, annotation: "EventAnnotation | Mention") -> None:
+    def add(problem: Diagnostic, annotation: EventAnnotation | Mention) -> None:
         # Without a line of its own, an annotation is known only by its document and id.
         owner = annotation.id if document.files else f"{document.id} {annotation.id}"
         path, message = document.file_of(annotation), f"{owner}: {problem.message}"
@@ -202,5 +203,5 @@ def _read_lines(path: str) -> dict[int, str]:
     try:
         with open_text(path) as stream:
             return {number: line.rstrip("\r\n") for number, line in enumerate(stream, 1)}
-    except (EventlangError, OSError):
+    except EventlangError, OSError:
         return {}

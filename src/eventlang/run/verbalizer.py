@@ -39,9 +39,9 @@ class Candidate(NamedTuple):
 class Verbalizer:
     def __init__(
         self,
-        writer: "Writer",
+        writer: Writer,
         beams: int,
-        extractor: "Extractor | None" = None,
+        extractor: Extractor | None = None,
         schema: Schema | None = None,
     ) -> None:
         """`load` is the way to open a model folder."""
@@ -55,7 +55,7 @@ class Verbalizer:
         cls,
         folder: StrPath,
         *,
-        extractor: "Extractor | StrPath | None" = None,
+        extractor: Extractor | StrPath | None = None,
         schema: Schema | StrPath | None = None,
         beams: int = DEFAULT_BEAMS,
         device: str | None = None,
@@ -156,7 +156,7 @@ def _learnt_as(schema: Schema | None, extractor: StrPath) -> str | None:
 
 
 def _candidates(
-    graphs: list[EventGraph], written: "list[list[Written]]"
+    graphs: list[EventGraph], written: list[list[Written]]
 ) -> dict[EventGraph, list[Candidate]]:
     return {
         graph: [Candidate(text, score, _missing(graph, text), cut) for text, score, cut in beam]
@@ -170,7 +170,7 @@ def _missing(graph: EventGraph, text: str) -> tuple[str, ...]:
 
 
 def _ranked(
-    beams: dict[EventGraph, list[Candidate]], extractor: "Extractor"
+    beams: dict[EventGraph, list[Candidate]], extractor: Extractor
 ) -> dict[EventGraph, list[Candidate]]:
     """Likelihood settles ties, and a finished sentence always beats one that was cut short."""
     texts = list(dict.fromkeys(each.text for beam in beams.values() for each in beam))

@@ -1,20 +1,17 @@
 """What runs next to the model, in this process or in a worker."""
 
-import os
-import signal
 import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from eventlang.diagnostics import EventlangError
+from eventlang.run.lifetime import follow_parent
 from eventlang.run.windows import excerpts, merge, window_spans
 from eventlang.schema import Schema
 from eventlang.training.backend import Backend, Passage, Prediction
 
-T = TypeVar("T")
 Loader = Callable[[int | None], Backend]
 """Loads a back end that uses this many threads. It must pickle, to reach other processes."""
 
@@ -47,7 +44,7 @@ _lock = threading.Lock()
 _loaded: dict[str, Backend] = {}
 
 
-def run_with_model(
+def run_with_model[T](
     key: str, loader: Loader, threads: int, task: Callable[..., T], *arguments: Any
 ) -> T:
     """Call `task(backend, *arguments)`, loading the back end once for each process and key."""
@@ -65,15 +62,7 @@ def run_with_model(
 
 def start_local_worker(parent: int, key: str, loader: Loader, threads: int) -> None:
     """Tie this process's life to its parent's, and load the model ahead of the first shard."""
-    # Ctrl-C reaches the whole process group; the parent alone answers it.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    follow_parent(parent)
     # Raised here, the message would be lost. The first task meets it again and passes it on.
     with suppress(LoadError):
         run_with_model(key, loader, threads, read_schema)
-
-
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.25)
-    os._exit(1)

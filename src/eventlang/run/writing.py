@@ -22,7 +22,7 @@ def load_writer(
     device: str | None,
     precision: str,
     batch_size: int | None,
-) -> "Writer":
+) -> Writer:
     path = ModelLoader.of(folder, beams=beams, batch_size=batch_size).folder
     require_extra("model")
     from eventlang.training.manifest import FILE_NAME, Manifest

@@ -31,7 +31,7 @@ class Counts(NamedTuple):
         # As in the organisers' CG scorer, finding nothing where there is nothing is right.
         return 0.0 if self.gold or self.predicted else 100.0
 
-    def plus(self, other: "Counts") -> "Counts":
+    def plus(self, other: Counts) -> Counts:
         return Counts(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
     def to_dict(self) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Error analysis: what kind of mistake a system makes, and in what kind of sentence."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Set
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from eventlang.diagnostics import Diagnostic
 from eventlang.graph import Event
@@ -9,7 +9,6 @@ from eventlang.scoring.annotations import Anchor, Place
 from eventlang.scoring.outline import Link, Outline
 
 Shape = Literal["nested", "multi-event", "simple"]
-_Part = TypeVar("_Part", Anchor, Link)
 
 KINDS = (
     "format",
@@ -113,11 +112,11 @@ def shape_of(events: Iterable[Event]) -> Shape:
     return "multi-event" if len(distinct) > 1 else "simple"
 
 
-def _differences(
-    gold: Set[_Part], predicted: Set[_Part], locate: Callable[[_Part], tuple[Place, Hashable]]
-) -> Iterator[tuple[str, Place, _Part | None, _Part | None]]:
+def _differences[Part: (Anchor, Link)](
+    gold: Set[Part], predicted: Set[Part], locate: Callable[[Part], tuple[Place, Hashable]]
+) -> Iterator[tuple[str, Place, Part | None, Part | None]]:
     """A missing and a spurious part at one location are a single mistake: the wrong type."""
-    spurious: dict[tuple[Place, Hashable], list[_Part]] = {}
+    spurious: dict[tuple[Place, Hashable], list[Part]] = {}
     for part in sorted(predicted - gold, key=repr):
         spurious.setdefault(locate(part), []).append(part)
     for part in sorted(gold - predicted, key=repr):

@@ -1,7 +1,7 @@
 """Match events by their text, row by row, as Frisoni et al. (2022) do for bracket strings."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError
 from eventlang.graph import Event, EventGraph, Node
@@ -12,7 +12,6 @@ from eventlang.scoring.errors import shape_of
 from eventlang.scoring.outline import outline_events
 from eventlang.scoring.result import Score
 
-_Item = TypeVar("_Item")
 Key = tuple[str, Hashable]
 """An event's type, and the rest of what has to be equal for a match."""
 
@@ -61,7 +60,7 @@ def score_graphs(
     return score_rows(rows, "row", schema, errors)
 
 
-def list_of(items: Iterable[_Item]) -> list[_Item]:
+def list_of[Item](items: Iterable[Item]) -> list[Item]:
     """Refuses a lone string, which would be scored letter by letter."""
     if isinstance(items, str | EventGraph):
         raise TypeError(
@@ -77,9 +76,9 @@ def require_equal_length(gold: int, predicted: int) -> None:
         )
 
 
-def without_surplus_blanks(
-    rows: Sequence[_Item], length: int, is_blank: Callable[[_Item], bool]
-) -> Sequence[_Item]:
+def without_surplus_blanks[Item](
+    rows: Sequence[Item], length: int, is_blank: Callable[[Item], bool]
+) -> Sequence[Item]:
     """A blank line is a row, unless it is among those that end a file past the other's length."""
     return rows[:length] if length and all(map(is_blank, rows[length:])) else rows
 

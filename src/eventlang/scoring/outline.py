@@ -1,7 +1,7 @@
 """Events taken apart into triggers, entities and arguments, for the scores of those parts."""
 
 from collections.abc import Iterable, Set
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from eventlang.graph import Event
 from eventlang.scoring.annotations import Anchor, Annotations, is_secondary, split_role
@@ -10,7 +10,6 @@ from eventlang.scoring.matcher import DocumentMatch
 
 Link = tuple[str, Anchor, Anchor]
 """An argument: its role, its event's trigger, and its filler (an entity or a trigger)."""
-_Part = TypeVar("_Part", Anchor, Link)
 
 
 class Outline(NamedTuple):
@@ -19,7 +18,7 @@ class Outline(NamedTuple):
     arguments: set[Link]
 
 
-def compare_parts(gold: Set[_Part], predicted: Set[_Part]) -> Outcome:
+def compare_parts[Part: (Anchor, Link)](gold: Set[Part], predicted: Set[Part]) -> Outcome:
     both = [part[0] for part in gold & predicted]
     return Outcome([part[0] for part in gold], both, [part[0] for part in predicted], both)
 

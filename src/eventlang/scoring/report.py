@@ -86,7 +86,7 @@ def format_errors(errors: ErrorAnalysis, examples: int) -> str:
     return "\n".join(lines)
 
 
-def format_intervals(intervals: "Intervals") -> str:
+def format_intervals(intervals: Intervals) -> str:
     bounds = ", ".join(
         f"{name} {low:.2f} to {high:.2f}"
         for name, (low, high) in zip(_HEADER[4:], intervals[:3], strict=True)
@@ -97,14 +97,14 @@ def format_intervals(intervals: "Intervals") -> str:
     )
 
 
-def format_paired_test(test: "PairedTest") -> str:
+def format_paired_test(test: PairedTest) -> str:
     return (
         f"F1 {test.f1:.2f} against {test.other_f1:.2f}: difference {test.difference:+.2f}, "
         f"p = {test.p_value:.4f} ({test.samples} samples, seed {test.seed})"
     )
 
 
-def format_text_score(score: "TextScore") -> str:
+def format_text_score(score: TextScore) -> str:
     rows: list[Sequence[object]] = list(score.scores.items())
     if score.best_scores:
         rows = [("", "most likely", "best in beam")]

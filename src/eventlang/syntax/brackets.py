@@ -59,7 +59,7 @@ class _PlainRule:
 
 
 @cache
-def _tables() -> "ParseConf[Any]":
+def _tables() -> ParseConf[Any]:
     lark = Lark(grammar_text(), parser="lalr", lexer="basic", transformer=_Parents())
     tables = lark.parse_interactive("").parser_state.parse_conf
     rules: dict[Any, Any] = {rule: _PlainRule(rule) for rule in lark.rules}
@@ -95,9 +95,7 @@ def link_parents(source: Source, tokens: list[Any], mentions: list[Mention]) -> 
         mentions.sort(key=lambda mention: mention.number)
 
 
-def _recover(
-    source: Source, state: "ParserState[Any]", token: Any, mentions: list[Mention]
-) -> None:
+def _recover(source: Source, state: ParserState[Any], token: Any, mentions: list[Mention]) -> None:
     if token.type == "STRAY":
         _skip_stray(source, state, token, mentions)
     elif token.type == "OPEN":
@@ -113,7 +111,7 @@ def _recover(
 
 
 def _skip_stray(
-    source: Source, state: "ParserState[Any]", token: Mark, mentions: list[Mention]
+    source: Source, state: ParserState[Any], token: Mark, mentions: list[Mention]
 ) -> None:
     text = source.token_text(token.number)
     message, hint = f"{quote(text)} is outside any node", "a node is written [span | Type]"
@@ -133,7 +131,7 @@ def _skip_stray(
 
 
 def _close_all(
-    source: Source, state: "ParserState[Any]", last: Mention | Mark, mentions: list[Mention]
+    source: Source, state: ParserState[Any], last: Mention | Mark, mentions: list[Mention]
 ) -> None:
     """Report the innermost bracket left open, unless the lexer did, and finish the parse."""
     opened = [value for value in state.value_stack if value.type == "OPEN"]
@@ -149,7 +147,7 @@ def _close_all(
 
 
 def _insert_node(
-    state: "ParserState[Any]", at: Mention | Mark, mentions: list[Mention], text: str = ""
+    state: ParserState[Any], at: Mention | Mark, mentions: list[Mention], text: str = ""
 ) -> None:
     mention: Any = placeholder(at.number, text)
     mentions.append(mention)

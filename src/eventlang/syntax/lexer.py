@@ -55,11 +55,11 @@ class Mention:
     references: Sequence[Reference]
     broken: bool
     """A fault in it has been reported, so what follows from that fault is not."""
-    parent: "Mention | None"
+    parent: Mention | None
     nested: bool
-    edges: "list[tuple[Reference, Mention]] | None"
+    edges: list[tuple[Reference, Mention]] | None
     """A trigger's arguments; None for an entity."""
-    node: "Node"
+    node: Node
 
 
 def placeholder(number: int, text: str = "") -> Mention:

@@ -27,7 +27,7 @@ class Learnt(BaseModel):
     digests: frozenset[str]
 
     @classmethod
-    def by(cls, base: str | Path) -> "Learnt":
+    def by(cls, base: str | Path) -> Learnt:
         """Empty for a model with no record."""
         path = Path(base, _FILE_NAME)
         if not path.is_file():
@@ -40,8 +40,8 @@ class Learnt(BaseModel):
                 "file and take the held-out score as too high"
             ) from None
 
-    def __contains__(self, example: Example) -> bool:
-        return not self.digests.isdisjoint(_digests(example))
+    def __contains__(self, example: object) -> bool:
+        return isinstance(example, Example) and not self.digests.isdisjoint(_digests(example))
 
     def write(self, folder: Path, added: Iterable[Example]) -> None:
         # Sorted, so that a repeated run writes the same bytes.

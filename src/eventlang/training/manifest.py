@@ -127,7 +127,7 @@ class Manifest:
         (folder / FILE_NAME).write_text(stored.model_dump_json(indent=2) + "\n", "utf-8")
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest | None":
+    def read(cls, folder: Path) -> Manifest | None:
         """None for a checkpoint that eventlang did not train."""
         path = folder / FILE_NAME
         if not path.is_file():

@@ -97,7 +97,7 @@ def _json_rows(lines: list[str]) -> Iterator[_Row]:
             continue
         try:
             value = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = None
         if isinstance(value, dict):
             yield number, {field_name(key): field for key, field in value.items()}

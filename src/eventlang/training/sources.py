@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from eventlang.corpus.dataset.sources import PARTS
 from eventlang.diagnostics import EventlangError
@@ -15,8 +15,6 @@ from eventlang.training.settings import TASKS, TrainSettings
 
 TRAINING_SPLITS = {name for name, part in PARTS.items() if part == "train"}
 SCORING_SPLITS = {*PARTS, "eval"} - TRAINING_SPLITS
-
-_Item = TypeVar("_Item")
 
 
 class Source(NamedTuple):
@@ -46,9 +44,9 @@ def assign_tasks(paths: Iterable[StrPath], tasks: Sequence[str]) -> list[Source]
     return sources
 
 
-def select(
-    items: Iterable[_Item], article_of: Callable[[_Item], str], settings: TrainSettings
-) -> Iterable[_Item]:
+def select[Item](
+    items: Iterable[Item], article_of: Callable[[Item], str], settings: TrainSettings
+) -> Iterable[Item]:
     """The items of the chosen articles. Under one seed, a larger choice holds each smaller one."""
     if settings.fraction == 1 and settings.documents is None:
         return items

@@ -30,7 +30,7 @@ class Item:
     is_event: bool = False
     confidence: float | None = None
     verdict: Verdict | None = None
-    arguments: "list[tuple[str, Item]]" = field(default_factory=list, repr=False)
+    arguments: list[tuple[str, Item]] = field(default_factory=list, repr=False)
     tags: list[Tag] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 

@@ -22,12 +22,12 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Either:
-    options: tuple["Expression", ...]
+    options: tuple[Expression, ...]
 
 
 @dataclass(frozen=True)
 class Repeat:
-    item: "Expression"
+    item: Expression
     operator: str
     """`?` or `*`."""
 
@@ -63,7 +63,7 @@ class Call:
 class When:
     """An alternative of a rule, open only where the parameter meets the condition."""
 
-    item: "Expression"
+    item: Expression
     condition: str
 
 

@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import blake2b
-from typing import TypeVar
 
 SIDES = ("train", "validation", "test")
 SMALL_SHARE = 0.05
 _WEIGHT_OF_SIZE = 10
 
-T = TypeVar("T")
 Stratum = tuple[str, ...]
 """A dataset's name alone counts all its rows; with a variable and a value, some of them."""
 
 
-def shuffled(items: Iterable[T], seed: int, name: Callable[[T], str]) -> list[T]:
+def shuffled[T](items: Iterable[T], seed: int, name: Callable[[T], str]) -> list[T]:
     """An order that depends on the seed and the items' names, and on nothing else."""
 
     def position(item: T) -> bytes:

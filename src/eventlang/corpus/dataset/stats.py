@@ -86,7 +86,7 @@ class Stats:
             self._add_mention([count_tokens(sentence) for sentence in sentences])
         self.distributions["events_per_sentence"][len(graph.events)] += 1
 
-    def add(self, other: "Stats") -> None:
+    def add(self, other: Stats) -> None:
         self.counts.update(other.counts)
         for name in TYPES:
             self.types[name].update(other.types[name])

@@ -51,7 +51,7 @@ class Part:
     offset: int
     infons: Infons = field(default_factory=dict)
     text: str | None = None
-    sentences: list["Part"] = field(default_factory=list)
+    sentences: list[Part] = field(default_factory=list)
     annotations: list[Span] = field(default_factory=list)
     relations: list[Link] = field(default_factory=list)
 

@@ -85,7 +85,7 @@ def _format_of_content(path: str) -> str | None:
     try:
         with open_text(path) as stream:
             head = stream.read(_HEAD)
-    except (EventlangError, OSError):
+    except EventlangError, OSError:
         if suffix not in SUFFIXES:
             return None
         # The reader says what is wrong with the file, and where.

@@ -1,5 +1,6 @@
 """JSON Lines, JSON arrays and indented JSON, as values that know their line."""
 
+import gc
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ from eventlang.files import bounded_lines, open_text, suffix
 
 MAX_DOCUMENT = 256 * 1024 * 1024
 """Characters on one line of JSON Lines."""
+MAX_NESTING = 1000
+"""`json` reads as deep as the stack allows, which is deeper than `repr` and `dumps` can follow."""
 
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 
@@ -24,13 +27,22 @@ def _json_faults(path: str, line: int) -> Iterator[None]:
     except json.JSONDecodeError as error:
         message = f"this is not valid JSON: {error.msg} (column {error.colno})"
         raise fault("syntax", message, path, line + error.lineno - 1) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise fault("limit", "this JSON is too deep or has a huge number", path, line) from None
 
 
 def parse_json(text: str, path: str, line: int = 1) -> Any:
     with _json_faults(path, line):
-        return json.loads(text)
+        return _shallow(json.loads(text))
+
+
+def _shallow(value: Any) -> Any:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        # The members of all lists and objects of one level, with no loop in Python.
+        if not (level := gc.get_referents(*level)):
+            return value
+    raise RecursionError
 
 
 def read_json_values(path: str, *, is_lines: bool = False) -> Iterator[tuple[int, Any]]:
@@ -75,6 +87,7 @@ def _read_indented(text: str, path: str, first_line: int) -> Iterator[tuple[int,
             break
         with _json_faults(path, first_line):
             value, end = decode(text, start)
+            _shallow(value)
         yield line, value
     if open_arrays:
         raise fault("syntax", "this is not valid JSON: its brackets do not balance", path, line)

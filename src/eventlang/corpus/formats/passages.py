@@ -59,7 +59,7 @@ def passages_of(document: Document) -> list[Passage] | None:
             Passage(int(start), int(end), {key: str(value) for key, value in infons.items()})
             for start, end, infons in json.loads(document.metadata[PASSAGES])
         ]
-    except (KeyError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+    except KeyError, ValueError, TypeError, AttributeError, OverflowError, RecursionError:
         return None
     covered = 0
     for start, end, _ in passages:

@@ -46,7 +46,7 @@ class WriteReport:
         for part in parts:
             self.lose(part, len(_PARTS[part](document)))
 
-    def add(self, other: "WriteReport") -> None:
+    def add(self, other: WriteReport) -> None:
         self.documents += other.documents
         self.lost += other.lost
         self.changed += other.changed

@@ -1,11 +1,9 @@
 """Checking JSON from outside against the shape that a format gives it."""
 
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from eventlang.corpus.formats.sources import fault
-
-T = TypeVar("T")
 
 
 @cache
@@ -16,7 +14,7 @@ def _adapter(shape: Any) -> Any:
     return TypeAdapter(shape)
 
 
-def conform(shape: type[T], value: object, path: str, line: int, what: str) -> T:
+def conform[T](shape: type[T], value: object, path: str, line: int, what: str) -> T:
     """`value` as the dataclass `shape`, or an `InputError` that names the first wrong field."""
     try:
         return cast(T, _adapter(cast(Any, shape)).validate_python(value))
