@@ -1,5 +1,7 @@
 """The immutable DAG of events and entities."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self

@@ -1,5 +1,7 @@
 """`eventlang kg build`, `embed` and `evaluate`."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

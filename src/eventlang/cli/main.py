@@ -1,5 +1,7 @@
 """The `eventlang` command: loads each subcommand on demand and turns errors into exit codes."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys

@@ -1,5 +1,7 @@
 """Event graphs to and from networkx."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from math import inf
 from numbers import Real

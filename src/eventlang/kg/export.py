@@ -1,5 +1,7 @@
 """A graph as GraphML, or as a table of its edges."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 

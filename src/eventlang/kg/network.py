@@ -1,5 +1,7 @@
 """The networkx graph of a stream of documents, between types or between names."""
 
+from __future__ import annotations
+
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator

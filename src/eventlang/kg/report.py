@@ -1,5 +1,7 @@
 """What the `kg` commands say of a graph and of an evaluation."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 

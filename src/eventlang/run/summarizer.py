@@ -1,5 +1,7 @@
 """Summaries of texts, or whatever else a model has learnt from pairs of texts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, Self
 

@@ -1,5 +1,7 @@
 """Checking files of rows and whole corpora, for every problem in one run."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,5 +1,7 @@
 """Sentences from event graphs."""
 
+from __future__ import annotations
+
 import logging
 import os
 import re

@@ -1,5 +1,7 @@
 """Open a model folder for a task whose answer is text."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from eventlang.diagnostics import EventlangError

@@ -1,5 +1,7 @@
 """Scores as text for a terminal."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 

@@ -1,5 +1,7 @@
 """Cuts an event string into the tokens of event.lark, and a node into its fields."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
