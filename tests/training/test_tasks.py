@@ -169,3 +169,12 @@ def test_the_command_refuses_clearly(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     result = CliRunner().invoke(main, ["train", "--out", "model", *arguments.split()])
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
+
+
+def test_a_pair_that_nests_too_deep_costs_only_its_line(tmp_path):
+    row = '{"source": "An abstract.", "target": "A title", "id": ID}\n'
+    deep = '{"a":' * 45_000 + "1" + "}" * 45_000
+    (tmp_path / "pairs.jsonl").write_text(row.replace("ID", deep) + row.replace("ID", "7"))
+    refused, pair = read_pairs(tmp_path / "pairs.jsonl")
+    assert "expected a JSON object" in str(refused)
+    assert pair == ("An abstract.", "A title", "7")

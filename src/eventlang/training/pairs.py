@@ -1,11 +1,11 @@
 """Tables of texts with their summaries: TSV, CSV or JSON Lines."""
 
-import json
 import os
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from eventlang.corpus import detect_format
+from eventlang.corpus.formats.json_files import parse_json
 from eventlang.corpus.formats.sources import fault
 from eventlang.diagnostics import EventlangError, InputError
 from eventlang.files import StrPath, display_name, open_text, suffix
@@ -88,16 +88,18 @@ def _rows(path: StrPath, needs_target: bool) -> Iterator[_Row]:
     with open_text(path) as stream:
         lines = list(stream)
     is_json = next((line for line in lines if line.strip()), "").lstrip().startswith("{")
-    return _json_rows(lines) if is_json else _table_rows(lines, path, needs_target)
+    if is_json:
+        return _json_rows(lines, display_name(path))
+    return _table_rows(lines, path, needs_target)
 
 
-def _json_rows(lines: list[str]) -> Iterator[_Row]:
+def _json_rows(lines: list[str], name: str) -> Iterator[_Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            value = json.loads(line)
-        except ValueError, RecursionError:
+            value = parse_json(line, name, number)
+        except InputError:
             value = None
         if isinstance(value, dict):
             yield number, {field_name(key): field for key, field in value.items()}
