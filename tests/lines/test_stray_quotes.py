@@ -8,6 +8,8 @@ import pytest
 from eventlang import Document, EventlangError, read_documents, write_documents
 from eventlang.corpus.formats import tables
 from eventlang.records import cells, open_rows, read_records
+from eventlang.scoring import score_text_files
+from eventlang.training.pairs import Pair, read_pairs
 
 GROWS = "[grows | Growth]"
 COMMA = "[grows, slowly | Growth]"
@@ -127,6 +129,76 @@ def test_a_table_of_sentences_alone(write):
     assert [each.id for each in read_documents("a.tsv", on_error=faults.append)] == ["c"]
     ((error,),) = [fault.diagnostics for fault in faults]
     assert (error.line, "stray quotes" in error.message) == (2, True)
+
+
+def texts_and_faults(path):
+    """What both readers of tables without events make of it."""
+    faults = []
+    texts = [each.text.strip() for each in read_documents(path, on_error=faults.append)]
+    rows = list(read_pairs(path, needs_target=False))
+    assert [row.source for row in rows if isinstance(row, Pair)] == texts
+    assert [row.diagnostics[0].line for row in rows if not isinstance(row, Pair)] == [
+        fault.diagnostics[0].line for fault in faults
+    ]
+    return texts, [fault.diagnostics[0] for fault in faults]
+
+
+@each_order
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";", ", "])
+def test_stray_quotes_in_a_table_without_events_get_a_message(write, delimiter, order):
+    rows = [("id", "text"), ("1", '"It grows.'), ("2", 'It ends."'), ("3", "It rests.")]
+    texts, (error,) = texts_and_faults(
+        write("a.csv", unquoted([r[::order] for r in rows], delimiter))
+    )
+    assert (texts, error.line) == (["It rests."], 2)
+    assert "stray quotes" in error.message
+
+
+@each_order
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["A title\nHowever, it grows."],
+        ["It grows,\nand ends."],
+        ["It needs\n1,25-dihydroxyvitamin D.", "Then, it rests."],
+    ],
+)
+def test_commas_of_prose_leave_a_cell_whole(write, order, texts):
+    rows = [("id", "text"), *enumerate(texts)]
+    assert texts_and_faults(write("a.csv", quoted([r[::order] for r in rows], ","))) == (texts, [])
+
+
+@each_delimiter
+@each_order
+@pytest.mark.parametrize("events", ["", "no graph"])
+def test_rows_need_no_event_string_to_be_rows(write, delimiter, order, events):
+    rows = [("text", "event"), ('"It grows.', events), ('It ends."', events), ("It is.", GROWS)]
+    (error,) = errors(write(NAMES[delimiter], unquoted([r[::order] for r in rows], delimiter)))
+    assert (error.line, "stray quotes" in error.message) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "reading"),
+    [
+        ("a.tsv", "It rests.\n", "doubt"),
+        ("a.csv", "Then, it rests.\n", "doubt"),
+        ("a.tsv", 'The 5" end.\n', "rows"),
+        ("a.csv", "It rests.\n", "cell"),
+        ("a.csv", '"Then, it rests."\n', "cell"),
+        ("a.tsv", 'It rests.\n"One\nmore."\n', "cell"),
+        ("a.tsv", "", "cell"),
+    ],
+)
+def test_in_one_column_the_other_rows_decide(write, name, rest, reading):
+    texts, faults = texts_and_faults(write(name, 'text\n"It grows.\nIt ends."\n' + rest))
+    first = {"doubt": rest.strip(), "rows": '"It grows.', "cell": "It grows.\nIt ends."}
+    assert (texts[0], len(faults)) == (first[reading], reading == "doubt")
+
+
+def test_scoring_text_names_the_fault_of_a_row(write):
+    path = write("a.tsv", f'text\tevent\n"It grows\t{GROWS}\nand ends"\tND\n')
+    with pytest.raises(EventlangError, match="stray quotes"):
+        score_text_files(path, path)
 
 
 def test_quotes_that_never_close_are_read_once(monkeypatch):

@@ -47,6 +47,9 @@ def test_a_plain_title_is_passed_over(save, content):
         "Growth data>\n" + EVENTS_FIRST,
         ("Results>\n" + ROWS).replace("\n", "\n\n"),
         "a0>>\n" + WITH_IDS,
+        "Table 1. Growth.>\n" + EMPTY_CELLS,
+        "Supplementary file S2: growth.>\n" + EMPTY_CELLS,
+        "Events that we found.>\n" + f"It grows.>{GROWS}\n" * 5,
     ],
 )
 def test_a_title_that_could_be_a_row_gets_a_message(save, content):

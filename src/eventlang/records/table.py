@@ -22,7 +22,7 @@ from eventlang.records.record import (
     is_balanced,
     looks_like_graph,
 )
-from eventlang.records.stray_quotes import Shape, has_bare_quote
+from eventlang.records.stray_quotes import Shape, find_quoting
 from eventlang.records.titles import TITLE_OR_ROW, lone_rows, sort_titles
 
 _DELIMITERS = "\t,;"
@@ -96,12 +96,12 @@ class TableLayout(Layout):
         self.events_column = self._find_events(names, data, column)
         self._width = max(self._width, self.events_column + 1)
         self.text_column = self._find_text(names, data)
-        is_unquoted = has_bare_quote((row.source for row in certain), delimiter)
+        quoting = find_quoting(table, delimiter)
         # Under this header, which is ours and the papers', a row without events says ND.
         is_filled = set(names[:2]) == {"event", "event_mention"} and all(
             "".join(cells[self.events_column :][:1]).strip() for cells in data
         )
-        self._shape = Shape(delimiter, self._width, self.events_column, is_unquoted, is_filled)
+        self._shape = Shape(delimiter, self._width, self.events_column, quoting, is_filled)
         self._doubts: dict[int, Diagnostic] = {}
         if not names:
             self._doubt_first_rows(lone, table)

@@ -18,6 +18,11 @@ TITLE_OR_ROW = Diagnostic(
 )
 
 _SENTENCE_END = re.compile(r"[.?!][^\w.?!]{0,3}\Z")
+_CAPTION = re.compile(
+    r"(?:[\w.]+ )?(?:table|sheet|file|dataset) [A-Z]?\d+[a-z]?[.:] ", re.IGNORECASE
+)
+_TELLING_ROWS = 5
+"""If so many rows all have events, a first row without them is odd."""
 
 
 def lone_rows(rows: list[HeadRow]) -> list[HeadRow]:
@@ -32,7 +37,7 @@ def sort_titles(
     """The line on which the data start, and the lines of it that may be titles too."""
     events = {row.cells[events_column].strip() for row in table if len(row.cells) > events_column}
     never_empty = "" not in events
-    writes_nd = never_empty and not events.isdisjoint(EMPTY_GRAPHS)
+    is_filled = never_empty and (len(table) >= _TELLING_ROWS or bool(events & {*EMPTY_GRAPHS}))
     # In some files an empty line follows every row.
     is_close_set = len(table) > 1 and table[1].line == table[0].last_line + 1
     stands_apart = is_close_set and table[0].line > lone[-1].last_line + 1
@@ -41,7 +46,7 @@ def sort_titles(
     for row in lone:
         ((column, value),) = _filled(row)
         is_sentence = column == text_column and _SENTENCE_END.search(value)
-        if is_sentence and not (writes_nd or stands_apart):
+        if is_sentence and not (is_filled or stands_apart or _CAPTION.match(value)):
             break
         is_heading = stands_apart and never_empty and not is_sentence
         # Such a row would have neither text nor events, and an id holds no space.

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from eventlang.diagnostics import Diagnostic, EventlangError, ParseError
+from eventlang.diagnostics import Diagnostic, EventlangError, InputError, ParseError
 from eventlang.files import open_text, suffix
 from eventlang.graph import EventGraph
 from eventlang.records import Record, read_records
+from eventlang.records.record import BrokenRecord
 from eventlang.scoring.offset_free import without_surplus_blanks
 from eventlang.scoring.text import BART_MODEL, BERT_MODEL, TextScore, score_text
 
@@ -71,6 +72,8 @@ def _read_sentences(path: StrPath) -> tuple[Sequence[str], Sequence[Record] | No
             return [line.rstrip("\r\n") for line in stream], None
     records = list(read_records(path))
     for record in records:
+        if isinstance(record, BrokenRecord):
+            raise InputError(record.diagnostics())
         if record.text is None:
             raise EventlangError(f"{record.path}:{record.line}: this row has no text to score")
     return [record.text or "" for record in records], records

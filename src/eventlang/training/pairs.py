@@ -10,8 +10,9 @@ from eventlang.corpus.formats.sources import fault
 from eventlang.diagnostics import EventlangError, InputError
 from eventlang.files import StrPath, display_name, open_text, suffix
 from eventlang.records.cells import split_cells
+from eventlang.records.reader import read_head
 from eventlang.records.record import EVENT_NAMES, field_name
-from eventlang.records.stray_quotes import Shape
+from eventlang.records.stray_quotes import Shape, find_quoting
 
 SOURCE_NAMES = ("text", "input", "document", "article", "abstract", "source")
 TARGET_NAMES = ("target", "summary", "output", "highlights", "abstract", "title")
@@ -113,8 +114,11 @@ def _table_rows(lines: list[str], path: StrPath, needs_target: bool) -> Iterator
     if not found:
         raise _no_columns(path)
     header_line, delimiter, names = found
-    shape = Shape(delimiter, len(names))
-    for line, row in shape.rows(iter(lines[header_line:])):
+    data = lines[header_line:]
+    _, head = read_head(iter(data))
+    quoting = find_quoting(head.rows(delimiter), delimiter, suffix(path) == ".csv")
+    shape = Shape(delimiter, len(names), None, quoting)
+    for line, row in shape.rows(iter(data)):
         cells = split_cells(row, delimiter)
         # Files joined with `cat` repeat their header.
         if not "".join(cells).strip() or row == lines[header_line - 1]:

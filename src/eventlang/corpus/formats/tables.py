@@ -24,7 +24,7 @@ from eventlang.records.record import (
     looks_like_graph,
     split_mentions,
 )
-from eventlang.records.stray_quotes import Shape, has_bare_quote
+from eventlang.records.stray_quotes import Shape, find_quoting
 from eventlang.records.table import TableLayout
 from eventlang.schema import Schema
 
@@ -70,9 +70,9 @@ def _sentence_header(path: str) -> tuple[int, Shape, list[str]] | None:
                 cells = (cell for row in rows for cell in row.cells)
                 if any("|" in cell and looks_like_graph(cell) for cell in cells):
                     break
-                certain = (row.source for row in rows if line < row.line == row.last_line)
-                is_unquoted = has_bare_quote(certain, delimiter)
-                return line, Shape(delimiter, len(names), None, is_unquoted), names
+                data = [row for row in rows if row.line > line]
+                quoting = find_quoting(data, delimiter, suffix(path) == ".csv")
+                return line, Shape(delimiter, len(names), None, quoting), names
     return None
 
 
