@@ -71,6 +71,22 @@ def test_a_download_of_no_announced_size_is_stopped(tmp_path, mirror, low_limits
         fetch.fetch_corpus("cg13", tmp_path, mirror)
 
 
+@pytest.mark.parametrize("sent", [b"", b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\nabc"])
+def test_a_server_that_falls_silent_is_given_up(tmp_path, mirror, monkeypatch, sent):
+    given_up = threading.Event()
+
+    def stall(handler):
+        handler.wfile.write(sent)
+        given_up.wait(60)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", stall)
+    monkeypatch.setattr(fetch, "_TIMEOUT_SECONDS", 0.2)
+    with pytest.raises(EventlangError, match=r"could not download .* timed out"):
+        fetch.fetch_corpus("cg13", tmp_path, mirror)
+    given_up.set()
+    assert [path.name for path in tmp_path.rglob("*")] == ["corpora"]
+
+
 def test_a_changed_byte_is_noticed(tmp_path, mirror):
     path = tmp_path / "cg13.tar.gz"
     pack(path, FILES)

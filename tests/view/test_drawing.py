@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -88,6 +89,19 @@ def test_hostile_text_stays_text(hostile):
     assert tags == {"svg", "style", "rect", "g", "text", "path", "title"}
     assert not {"\x1b", "\x00", "\u202e"} & set(view.to_tree(hostile) + view.to_dot(hostile))
     assert 'onerror=\\"document.title=1\\">&amp;amp;&lt;!--\\\\N' in view.to_dot(hostile)
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+def test_graphviz_draws_labels_as_they_are(hard, hostile):
+    drawn = subprocess.run(
+        ["dot", "-Tsvg"],
+        input=view.to_dot([hard, hostile]).encode(),
+        capture_output=True,
+        check=True,
+    )
+    labels = {each.text for each in etree.fromstring(drawn.stdout).iter("{*}text")}
+    assert {"𝛼-Zelk", "Theme"} <= labels
+    assert any('<img src=x onerror="document.title=1">&amp;<!--\\N' in each for each in labels)
 
 
 def test_dot_has_a_shared_node_once(hard):
