@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 
@@ -14,6 +15,12 @@ def follow_parent(parent: int) -> None:
 
 
 def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.25)
+    from multiprocessing import parent_process
+
+    if sys.platform == "win32" and (process := parent_process()):
+        # There an orphan keeps its parent's id.
+        process.join()
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.25)
     os._exit(1)
