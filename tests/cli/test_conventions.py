@@ -23,7 +23,7 @@ from eventlang.cli.main import COMMANDS, main
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-TWO_MEANINGS = {"--task", "--strict", "--text"}
+TWO_MEANINGS = {"--task", "--strict"}
 # The values that these take, and so their help, depend on the command.
 OWN_WORDING = {
     *("--out", "--to", "--schema", "--json", "--jobs", "--file", "--model"),
@@ -119,6 +119,11 @@ def test_the_manual_lists_every_command_and_ambiguous_option():
     table = MANUAL.partition("\n\nResults")[0]
     assert [name for name in COMMANDS if f"`{name}`" not in table] == []
     assert [name for name in TWO_MEANINGS if f"\n| `{name}` |" not in MANUAL] == []
+
+
+def test_a_shared_task_given_to_train_points_to_the_schema():
+    result = invoke("train", "--task", "CG13", "--train", "a", "--out", "b")
+    assert (result.exit_code, "named with --schema" in result.stderr) == (2, True)
 
 
 def test_validate_takes_json_like_the_others():
@@ -351,6 +356,11 @@ COMPLETIONS = {
     "train --train a b": "<paths>",
     "kg build a -o ": "<paths>",
     "show a --id ": "",
+    # bash parts words at an equals sign.
+    "validate --schema = ge1": "ge11 ge13",
+    "train --device =": "cpu cuda",
+    "validate --schema = ge11 --ignore undefined-r": "undefined-reference",
+    "train --train verbalize = ex": "<paths>",
 }
 
 

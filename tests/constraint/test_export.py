@@ -177,9 +177,9 @@ def test_llguidance_takes_any_span_as_a_trigger_and_only_it_as_the_reference():
     ("arguments", "warns"),
     [
         ([], True),
-        (["--text", "a"], True),
-        (["--to", "llguidance", "--text", "a" * 1001], True),
-        (["--to", "llguidance", "--text", "a"], False),
+        (["--sentence", "a"], True),
+        (["--to", "llguidance", "--sentence", "a" * 1001], True),
+        (["--to", "llguidance", "--sentence", "a"], False),
         (["--trigger", "a"], False),
     ],
 )
@@ -240,3 +240,10 @@ def test_the_command(tmp_path):
     source.write_text(f"{TEXT}\r\n", encoding="utf-8-sig")
     assert CliRunner().invoke(command, ["-f", str(source), "--out", str(target)]).exit_code == 0
     assert target.read_text("utf-8") == export_grammar("llguidance", text=TEXT)
+
+
+@pytest.mark.parametrize(("span", "count"), [("Zelk1-abc", 135), ("Zelk1-abc, " * 5, 35)])
+def test_llguidance_holds_as_many_arguments_as_the_docs_say(span, count):
+    start = engine("llguidance", Schema.load("ge11"), f"{span} bind.")
+    argument = f"[{span.strip()} | Protein | Theme = bind]"
+    assert accepts(start, "[bind | Binding]" + argument * count)

@@ -8,7 +8,7 @@ TREE = "binds (Binding)\n└─ Theme: p53 (Protein)\n"
 
 def test_a_string_is_a_tree(show):
     assert show(BINDS).stdout == TREE
-    assert show(BINDS, "--text", "p53 binds.").stdout == "p53 binds.\n" + TREE
+    assert show(BINDS, "--sentence", "p53 binds.").stdout == "p53 binds.\n" + TREE
     assert show("ND").stdout == "no events\n"
 
 
@@ -55,7 +55,7 @@ def test_choosing_documents(show, example_corpus):
         (["--id", "demo-1", "--id", "nope", "--limit", 1], "no document has the id 'nope'"),
         (["--out", "a.png"], "cannot tell a format"),
         (["--strict"], "--strict needs --gold"),
-        (["--text", "x"], "--text goes with a bracket string"),
+        (["--sentence", "x"], "--sentence goes with a bracket string"),
         (["--gold", "absent"], "absent: no such file"),
     ],
 )

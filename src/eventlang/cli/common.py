@@ -64,6 +64,9 @@ precision_option = click.option(
     show_default=True,
     help="auto is bf16 where the hardware has it.",
 )
+sentence_option = click.option(
+    "--sentence", "text", metavar="TEXT", help="The sentence in which the events' spans occur."
+)
 offset_free_option = click.option(
     "--offset-free", is_flag=True, help="Match by text, even where there are offsets."
 )

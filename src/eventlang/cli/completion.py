@@ -16,7 +16,7 @@ from eventlang.corpus.formats import FORMATS
 from eventlang.diagnostics import CODES
 
 _ROW_COMMANDS = ("parse", "render", "format")
-_NO_PATHS = ("ADDRESS", "ID", "NAME", "SENTENCE", "SPAN", "TEXT", "URL")
+_NO_PATHS = ("ADDRESS", "ID", "NAME", "SPAN", "TEXT", "URL")
 
 
 class _Value(StringParamType):

@@ -2,7 +2,7 @@
 
 import click
 
-from eventlang.cli.common import note, out_file_option, schema_option
+from eventlang.cli.common import note, out_file_option, schema_option, sentence_option
 from eventlang.constraint.export import copies_triggers, export_grammar
 from eventlang.files import atomic_write, open_text, refuse_overwrite, suffix
 from eventlang.schema import Schema
@@ -15,7 +15,7 @@ from eventlang.schema import Schema
     help="gbnf is for xgrammar and llama.cpp.  [default: llguidance for a .lark file, else gbnf]",
 )
 @schema_option
-@click.option("--text", metavar="SENTENCE", help="Allow only spans that occur in this sentence.")
+@sentence_option
 @click.option("--file", "-f", metavar="FILE", help="Read the sentence from a file; - is stdin.")
 @click.option(
     "--trigger",
@@ -43,11 +43,11 @@ def command(
     \b
     Examples:
       eventlang grammar --schema ge11 --out ge11.gbnf
-      eventlang grammar --to llguidance --schema ge11 --text "Abc1 binds Def2."
+      eventlang grammar --to llguidance --schema ge11 --sentence "Abc1 binds Def2."
     """
     if file is not None:
         if text is not None:
-            raise click.UsageError("give --text or --file, not both")
+            raise click.UsageError("give --sentence or --file, not both")
         refuse_overwrite(out, [file])
         with open_text(file) as stream:
             text = stream.read().strip()

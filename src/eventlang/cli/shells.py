@@ -1,12 +1,22 @@
-"""Corrections to click's Tab completion for zsh and fish. Importing this registers them."""
+"""Corrections to click's Tab completion for each shell. Importing this registers them."""
 
 from click.shell_completion import (
+    BashComplete,
     CompletionItem,
     FishComplete,
     ShellComplete,
     ZshComplete,
     add_completion_class,
 )
+
+
+@add_completion_class
+class _Bash(BashComplete):
+    """bash makes three words of `--schema=cg`, and replaces only the last."""
+
+    def get_completion_args(self) -> tuple[list[str], str]:
+        words, incomplete = super().get_completion_args()
+        return [word for word in words if word != "="], incomplete.removeprefix("=")
 
 
 class _WholeWords(ShellComplete):

@@ -13,6 +13,7 @@ from eventlang.cli.common import (
     out_file_option,
     print_diagnostics,
     schema_option,
+    sentence_option,
     skip_invalid_option,
     use_color,
 )
@@ -54,7 +55,7 @@ _GOLD_OPTIONS = ("task", "subtask", "mode", "strict", "offset_free")
 @click.option(
     "--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N documents."
 )
-@click.option("--text", metavar="SENTENCE", default="", help="The text of a bracket string.")
+@sentence_option
 @click.option("--title", metavar="TEXT", help="The page's title.  [default: the input's name]")
 @from_option
 @schema_option
@@ -81,8 +82,9 @@ def command(
     to = output_format(out, options["to"])
     strings, paths = split_arguments(inputs)
     refuse_overwriting(out, [*paths, gold] if gold else paths)
+    options["text"] = options["text"] or ""
     if options["text"] and not strings:
-        raise click.UsageError("--text goes with a bracket string; a file brings its own texts")
+        raise click.UsageError("--sentence goes with a bracket string; a file brings its own texts")
     skipped: list[InputError] = []
     comparison = None
     found: Iterable[Document | Sheet]

@@ -79,7 +79,10 @@ class TrainSettings:
         named = [self.tasks] if isinstance(self.tasks, str) else self.tasks
         for task in named or [""]:
             if task not in TASKS:
-                raise EventlangError(f"unknown task {task!r}: use any of {', '.join(TASKS)}")
+                raise EventlangError(
+                    f"unknown task {task!r}: use any of {', '.join(TASKS)}; "
+                    "a shared task such as cg13 is named with --schema"
+                )
         object.__setattr__(self, "tasks", tuple(task for task in TASKS if task in named))
         if self.method == "pipeline" and self.tasks != ("extract",):
             raise EventlangError(
