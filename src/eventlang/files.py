@@ -140,25 +140,22 @@ def atomic_write(path: StrPath) -> Iterator[TextIO]:
 
 
 @contextmanager
-def atomic_folder(path: StrPath, *, replace: bool = False) -> Iterator[Path]:
+def atomic_folder(path: StrPath) -> Iterator[Path]:
     """Give an empty folder that becomes `path` once the block ends well.
 
-    A folder that already holds files is refused, unless `replace` is set: mixing old and new
-    files gives wrong results, and deleting the old ones loses data.
+    A folder that already holds files is refused: mixing old and new files gives wrong results,
+    and deleting the old ones loses data.
     """
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_dir():
         raise EventlangError(f"{path} is a file; name a folder to write")
-    if not replace and target.is_dir() and any(target.iterdir()):
+    if target.is_dir() and any(target.iterdir()):
         raise EventlangError(f"{path} already holds files; name a new folder, or remove it first")
     with _scratch_beside(target) as scratch:
         draft = scratch / "new"
         draft.mkdir()
         yield draft
         if not target.exists():
-            draft.rename(target)
-        elif replace:
-            target.rename(scratch / "old")
             draft.rename(target)
         else:
             # The empty folder may be a mount point or a shell's working folder, so it stays.

@@ -207,6 +207,33 @@ def test_no_file_of_an_input_is_overwritten(
     assert Path(target).read_bytes() == (example_corpus / Path(target).name).read_bytes()
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "convert in in/b.jsonl --skip-invalid",
+        "convert sets sets/train/a.txt --to jsonl --skip-invalid",
+        "extract model in --out in/b.jsonl",
+        "summarize model in --skip-invalid --out in/b.jsonl",
+    ],
+)
+def test_a_faulty_file_of_an_input_is_not_overwritten(line, tmp_path, monkeypatch):
+    files = {
+        "model/config.json": "{}",
+        "in/a.jsonl": '{"text": "It binds."}',
+        "in/b.jsonl": '{"text": 5}',
+        "sets/train/a.txt": "It binds.",
+        "sets/train/a.a1": "T1\tProtein 0 99\tIt",
+        "sets/train/b.txt": "It rests.",
+    }
+    monkeypatch.chdir(tmp_path)
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content)
+    result = invoke(*line.split())
+    assert (result.exit_code, "is an input" in result.stderr) == (2, True)
+    assert {name: Path(name).read_text() for name in files} == files
+
+
 @pytest.mark.parametrize("line", ["show . -o page.html", "kg build . -o network.graphml"])
 def test_an_output_beside_the_input_can_be_written_again(
     line, example_corpus, tmp_path, monkeypatch

@@ -4,11 +4,16 @@ from dataclasses import replace
 import pytest
 
 from eventlang.corpus import read_documents, write_documents
-from eventlang.corpus.formats.jsonl import dump_document, load_document
+from eventlang.corpus.formats.jsonl import dump_document
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError
 
 
-def test_it_holds_everything(rich):
+@pytest.fixture
+def load_document(save):
+    return lambda line: next(read_documents(save("one.jsonl", line)))
+
+
+def test_it_holds_everything(rich, load_document):
     rich.events[0].confidence = 0.125
     warning = Diagnostic("cut-short", "warning", "the budget ran out", hint="raise it")
     document = replace(rich, metadata={"model": "a\u2028b"}, diagnostics=(warning,))
@@ -26,7 +31,7 @@ def test_empty_and_missing_files_stay_so(save, rich_folder, tmp_path, contents):
     assert contents(tmp_path / "back") == contents(rich_folder)
 
 
-def test_a_newer_version_is_refused(rich):
+def test_a_newer_version_is_refused(rich, load_document):
     with pytest.raises(EventlangError, match="version 2"):
         load_document(dump_document(rich).replace('"version":1', '"version":2'))
 
@@ -40,7 +45,7 @@ def test_a_newer_version_is_refused(rich):
         ('"trigger"', '"triger"', "triger"),
     ],
 )
-def test_faults_are_named(rich, old, new, words):
+def test_faults_are_named(rich, load_document, old, new, words):
     with pytest.raises(InputError, match=words):
         load_document(dump_document(rich).replace(old, new))
 

@@ -59,9 +59,7 @@ def test_a_folder_appears_whole_or_not_at_all(write):
         assert not Path("out").exists()
     with pytest.raises(EventlangError, match="already holds files"), atomic_folder("out"):
         pass
-    with atomic_folder("out", replace=True) as folder:
-        (folder / "b").touch()
-    assert (os.listdir(), os.listdir("out")) == (["out"], ["b"])
+    assert (os.listdir(), os.listdir("out")) == (["out"], ["a"])
 
 
 def test_an_input_is_not_overwritten(write):

@@ -35,6 +35,16 @@ def test_another_corpus_s_copy_of_a_sentence_counts_as_learnt(examples, tmp_path
     assert hold_out(examples, 0.5, 0, recorded(tmp_path, copies)) == (examples, [])
 
 
+def test_another_summary_of_a_training_text_is_not_held_out(examples):
+    summaries = [
+        examples[0]._replace(text=f"Summary {row}", source=f"Text {row // 2}", article=str(row))
+        for row in range(100)
+    ]
+    train, held = hold_out(summaries, 0.4, 0)
+    assert held
+    assert {each.source for each in held}.isdisjoint(each.source for each in train)
+
+
 def test_a_learnt_heading_does_not_bar_its_article(examples, tmp_path):
     headings = [each._replace(text="Results", graph=EventGraph()) for each in examples]
     _, held = hold_out(examples + headings, 0.5, 0, recorded(tmp_path, headings))

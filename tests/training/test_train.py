@@ -225,3 +225,17 @@ def test_two_processes_share_one_timed_run(tiny_bases, example_corpus, tmp_path)
         [sys.executable, *launch.split(), *job], env=environment, check=True, timeout=200
     )
     assert "2 x cpu" in (tmp_path / "model/README.md").read_text("utf-8")
+
+
+def test_the_cpu_can_be_used_after_another_device(tiny_bases, example_corpus, tmp_path):
+    script = f"""
+from accelerate import Accelerator
+from eventlang.run.train import train
+from eventlang.training.settings import TrainSettings
+assert Accelerator().device.type == "meta"
+settings = TrainSettings(base={str(tiny_bases["t5"])!r}, steps=1, device="cpu")
+train({str(example_corpus)!r}, "model", settings)
+"""
+    environment = os.environ | {"ACCELERATE_TORCH_DEVICE": "meta"}
+    subprocess.run([sys.executable, "-c", script], env=environment, cwd=tmp_path, check=True)
+    assert "1 x cpu" in (tmp_path / "model/README.md").read_text("utf-8")

@@ -1,5 +1,7 @@
 """`eventlang render`."""
 
+from functools import partial
+
 import click
 
 import eventlang
@@ -7,6 +9,7 @@ from eventlang.cli.common import column_option, from_option, schema_option
 from eventlang.cli.streaming import files_option, keep_aligned_option, write_files, write_string
 from eventlang.graph import EventGraph
 from eventlang.records.plain import PrettyWriter
+from eventlang.records.record import graph_of
 from eventlang.schema import Schema
 
 
@@ -44,11 +47,7 @@ def command(
             return writer.block(graph, schema)
         return eventlang.render(graph, schema=schema) + "\n"
 
-    def read(text: str) -> EventGraph:
-        is_json = text.lstrip().startswith("{")
-        return EventGraph.from_json(text) if is_json else eventlang.parse(text, schema)
-
     if string is None or string == "-":
         write_files(files, write, schema, source_format, column, keep_aligned)
     else:
-        write_string(string, files, read, write, keep_aligned)
+        write_string(string, files, partial(graph_of, schema=schema), write, keep_aligned)

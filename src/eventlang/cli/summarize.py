@@ -13,10 +13,10 @@ from eventlang.cli.writing import (
     writing_options,
 )
 from eventlang.corpus import Document
+from eventlang.corpus.formats.detection import files_read
 from eventlang.diagnostics import InputError
-from eventlang.files import atomic_write
+from eventlang.files import atomic_write, refuse_overwrite
 from eventlang.reporting import plural
-from eventlang.run.inputs import refuse_overwriting
 from eventlang.run.summarizer import Summarizer, Summary, read_texts
 from eventlang.run.writing import DEFAULT_BEAMS
 
@@ -44,9 +44,9 @@ def command(
     Example:
       eventlang summarize my-model abstracts/ --out titles.txt
     """
+    refuse_overwrite(out, files_read(source, source_format))
     items = list(read_texts(source, source_format))
     documents = [item if isinstance(item, Document) else Document("", "") for item in items]
-    refuse_overwriting(out, {each.path for each in documents if each.path} or [source])
     errors = [item for item in items if isinstance(item, InputError)]
     report_faults((problem for error in errors for problem in error.diagnostics), skip_invalid)
 

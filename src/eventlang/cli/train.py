@@ -24,6 +24,7 @@ from eventlang.training.settings import (
     Head,
     Method,
     Mix,
+    Notation,
     TrainSettings,
 )
 
@@ -98,7 +99,7 @@ class _ListOptionCommand(click.Command):
 )
 @click.option(
     "--notation",
-    type=click.Choice(["compact", "brackets"]),
+    type=click.Choice(get_args(Notation)),
     default=_DEFAULTS.notation,
     help="How the model spells events.",
 )

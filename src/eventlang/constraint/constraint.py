@@ -148,10 +148,10 @@ class Constraint:
         """The training target: content tokens and EOS. Raises InputError if there is none."""
         return self._notation.encode(graph, text, entities)
 
-    def can_spell(self, event: Event, text: str, entities: Entities = None) -> bool:
+    def can_spell(self, event: Event, text: str) -> bool:
         """Whether `encode` takes this event, with all that is nested in it."""
         try:
-            self.encode(EventGraph((event,)), text, entities)
+            self.encode(EventGraph((event,)), text)
         except InputError:
             return False
         return True

@@ -30,7 +30,7 @@ class Writer:
         writing: Writing,
         *,
         half: bool = False,
-        beams: int = 4,
+        beams: int,
         batch_size: int | None = None,
     ) -> None:
         """Takes `model` over: its layers are changed in place."""

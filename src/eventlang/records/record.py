@@ -39,6 +39,12 @@ def looks_like_graph(value: str) -> bool:
     return _GRAPH_START.match(value) is not None
 
 
+def graph_of(string: str, schema: Schema | None) -> EventGraph:
+    """From a bracket string or a graph's JSON."""
+    is_json = string.lstrip().startswith("{")
+    return EventGraph.from_json(string) if is_json else eventlang.parse(string, schema)
+
+
 def is_balanced(events: str) -> bool:
     """Whether as many brackets close as open, escaped ones aside."""
     bare = re.sub(r"\\.", "", events)

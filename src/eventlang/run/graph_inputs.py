@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import eventlang
 from eventlang.corpus import read_documents
 from eventlang.corpus.sentences import in_reading_order
 from eventlang.diagnostics import Diagnostic, InputError
 from eventlang.graph import EventGraph
 from eventlang.records import Record, read_records
+from eventlang.records.record import graph_of
 from eventlang.run.inputs import Input
 from eventlang.schema import Schema
 
@@ -34,12 +34,6 @@ def read_graphs(
                 yield _record_graph(record, schema)
         else:
             yield from _corpus_graphs(source.path, source.format, schema)
-
-
-def graph_of(string: str, schema: Schema | None) -> EventGraph:
-    """From a bracket string or a graph's JSON."""
-    is_json = string.lstrip().startswith("{")
-    return EventGraph.from_json(string) if is_json else eventlang.parse(string, schema)
 
 
 def string_graph(string: str, schema: Schema | None) -> PlacedGraph:

@@ -19,7 +19,6 @@ _ROW_FORMATS = {"tsv": "tsv", "bioe2t": "tsv", "brackets": "brackets", "graphs":
 """The corpus formats that are rows of events, and the layout that reads each."""
 
 _STANDOFF = ("standoff", "brat")
-_STANDOFF_SUFFIXES = {".txt", ".a1", ".a2", ".ann"}
 _ABOUT_A_FOLDER = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog|manifest)(\.|$)")
 _NODE = re.compile(r"\[[^|]{1,200}\|")
 _NOT_DATA_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "site-packages")
@@ -97,13 +96,14 @@ def find_inputs(
 
 
 def refuse_overwriting(target: StrPath, paths: Iterable[StrPath]) -> None:
-    """Raise if `target` is an input, or one of the files that a folder or document stands for."""
+    """Raise if `target` is any file that `find_inputs` could come upon under these paths."""
     if os.fspath(target) == STDIO or not os.path.exists(target):
         return
+    from eventlang.corpus.formats.detection import files_read
+
     for path in (os.fspath(each) for each in paths):
-        files = [path, *_walk(path, lambda _: None)] if os.path.isdir(path) else [path]
-        if {suffix(path), suffix(target)} <= _STANDOFF_SUFFIXES:
-            files.append(os.path.splitext(path)[0] + os.path.splitext(target)[1])
+        is_folder = os.path.isdir(path)
+        files = [path, *_walk(path, lambda _: None)] if is_folder else files_read(path)
         refuse_overwrite(target, files)
 
 

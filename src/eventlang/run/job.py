@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 from eventlang.corpus import Document, WriteReport, read_documents, write_documents
+from eventlang.corpus.formats.detection import files_read
 from eventlang.corpus.formats.writing import target_format
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError
 from eventlang.extras import require_extra
@@ -62,6 +63,7 @@ def extract_corpus(
     """
     check_workers(jobs, scheduler)
     check_threshold(threshold)
+    refuse_overwrite(target, files_read(source, source_format))
     to = _checked_target(source, target, to)
     resumable = _is_resumable(target)
     if resume and not resumable:
@@ -74,8 +76,6 @@ def extract_corpus(
             on_problem(problem)
 
     documents = _encodable(read_documents(source, source_format, unreadable), unreadable)
-    if resumable and os.path.isfile(target):
-        documents = _apart_from(target, documents)
     head, documents = _peek(documents, _ENTITY_SAMPLE, lambda document: bool(document.text.strip()))
     if not any(document.text.strip() for document in head):
         if report.unreadable:
@@ -126,7 +126,6 @@ def extract_corpus(
 
 def _checked_target(source: StrPath, target: StrPath, to: str | None) -> str:
     """The target's format. What can be seen to be wrong is refused now, not hours later."""
-    refuse_overwrite(target, [source])
     format = target_format(target, to)
     if format.is_folder and os.fspath(target) == STDIO:
         raise EventlangError(f"{format.name} is a folder of files; name it with --out")
@@ -157,14 +156,6 @@ def _encodable(
             on_error(InputError([Diagnostic("encoding", "error", message, path=document.path)]))
         else:
             yield document
-
-
-def _apart_from(target: StrPath, documents: Iterable[Document]) -> Iterator[Document]:
-    """The target may be one of the files of an input folder, or an input's `.a1` or `.a2`."""
-    for document in documents:
-        paths = {document.path, *map(document.file_of, document.annotations)}
-        refuse_overwrite(target, filter(None, paths))
-        yield document
 
 
 def _peek(

@@ -43,7 +43,7 @@ class ModelLoader:
             raise EventlangError(f"{folder} is not a model folder: it has no config.json")
         # Workers need not share this process's working directory.
         if isinstance(schema, os.PathLike) or (isinstance(schema, str) and os.path.isfile(schema)):
-            schema = _read_schema(os.fspath(schema))
+            schema = Schema.load(schema)
         loader = cls(path.absolute(), schema, **options)
         if loader.beams < 1 or (loader.batch_size is not None and loader.batch_size < 1):
             raise EventlangError("beams and batch_size must be 1 or more")
@@ -111,11 +111,3 @@ class ModelLoader:
             "--batch-size": self.batch_size,
             "--prefix": self.prefix,
         }
-
-
-def _read_schema(path: str) -> Schema:
-    try:
-        return Schema.load(path)
-    except EventlangError as error:
-        # A faulty schema means that the job could not run; it is no finding in the input.
-        raise EventlangError(str(error)) from None

@@ -29,18 +29,15 @@ def run_shards(
 ) -> Iterator[tuple[Shard, list[Prediction]]]:
     """Each shard with its predictions, in order. Those in the journal are not run again."""
     tasks: deque[_Task] = deque()
-    try:
-        for shard in shards:
-            tasks.append(_start(shard, pool, journal))
-            while tasks and (tasks[0].recorded or len(tasks) >= pool.capacity):
-                yield _finish_first(tasks, pool, journal)
-        if journal:
-            journal.check_all_used()
-        while tasks:
+    # Unfinished shards are left to `pool.close`: loky logs a traceback over cancelled ones.
+    for shard in shards:
+        tasks.append(_start(shard, pool, journal))
+        while tasks and (tasks[0].recorded or len(tasks) >= pool.capacity):
             yield _finish_first(tasks, pool, journal)
-    finally:
-        for task in tasks:
-            task.future.cancel()
+    if journal:
+        journal.check_all_used()
+    while tasks:
+        yield _finish_first(tasks, pool, journal)
 
 
 def _start(shard: Shard, pool: Pool, journal: Journal | None) -> _Task:

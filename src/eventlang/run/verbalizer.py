@@ -13,7 +13,8 @@ import eventlang
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError, ParseError
 from eventlang.files import StrPath
 from eventlang.graph import Event, EventGraph
-from eventlang.run.graph_inputs import graph_of, schema_faults
+from eventlang.records.record import graph_of
+from eventlang.run.graph_inputs import schema_faults
 from eventlang.run.trip import trip_score
 from eventlang.run.writing import DEFAULT_BEAMS, load_writer
 from eventlang.schema import Schema

@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from eventlang.diagnostics import EventlangError
-from eventlang.scoring.quiet import quietly
+from eventlang.scoring.checkpoints import load_weights, quietly
 from eventlang.scoring.text_metrics import Candidate, Metric
 
 _BATCH = 16
@@ -25,23 +25,14 @@ class _ModelMetric(Metric):
                 self._tokenizer = AutoTokenizer.from_pretrained(
                     name, trust_remote_code=False, **options
                 )
-                model, loaded = loader.from_pretrained(
-                    name,
-                    use_safetensors=True,
-                    trust_remote_code=False,
-                    # The checkpoint may otherwise name a kernel to download and run.
-                    attn_implementation="eager",
-                    dtype=torch.float32,
-                    output_loading_info=True,
-                )
+            model, missing = load_weights(loader, name, "eager")
         except Exception as error:
             # A damaged file can make the libraries raise nearly anything.
             reason = str(error).strip().partition("\n")[0]
             raise EventlangError(
                 f"cannot load the model '{name}' (it needs safetensors weights): {reason}"
             ) from None
-        # Missing weights would be random. Neither metric uses a pooler.
-        if missing := sorted(key for key in loaded["missing_keys"] if "pooler." not in key):
+        if missing:
             raise EventlangError(f"the model '{name}' lacks weights, such as {missing[0]}")
         if self._tokenizer.pad_token is None:
             raise EventlangError(

@@ -73,11 +73,11 @@ def hold_out(
             chosen.add(article)
             room -= sizes[article]
     train = [example for example in examples if example.article not in chosen]
-    seen = {example.text for example in train}
+    seen = {digest for example in train for digest in _digests(example)}
     held = [
         each
         for each in examples
-        if each.article in chosen and each.text not in seen and each not in learnt
+        if each.article in chosen and seen.isdisjoint(_digests(each)) and each not in learnt
     ]
     if not any(map(_has_answer, held)):
         return list(examples), []

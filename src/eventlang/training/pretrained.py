@@ -8,11 +8,9 @@ import torch
 from transformers import AutoConfig, AutoTokenizer
 
 from eventlang.diagnostics import EventlangError
-from eventlang.scoring.quiet import quietly
+from eventlang.scoring.checkpoints import load_weights, quietly
 
 _TOKENIZER_FILES = ("tokenizer.json", "spiece.model", "vocab.json", "vocab.txt")
-# Checkpoints may lack these, and nothing here reads them.
-_UNUSED_WEIGHTS = ("final_logits_bias", "pooler.")
 
 
 def load_checkpoint(name: str | Path, class_for: Callable[[Any], Any]) -> tuple[Any, Any]:
@@ -26,23 +24,15 @@ def load_checkpoint(name: str | Path, class_for: Callable[[Any], Any]) -> tuple[
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         model_class = class_for(config)
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        with quietly():
-            model, report = model_class.from_pretrained(
-                name,
-                dtype=torch.float32,
-                use_safetensors=True,
-                trust_remote_code=False,
-                # The checkpoint may otherwise name a kernel to download and run.
-                attn_implementation="sdpa" if model_class._supports_sdpa else "eager",
-                output_loading_info=True,
-            )
+        attention = "sdpa" if model_class._supports_sdpa else "eager"
+        model, missing = load_weights(model_class, name, attention)
     except EventlangError:
         raise
     except Exception as error:
         # A damaged file can make the libraries raise nearly anything, bare Exception included.
         reason = str(error).strip().partition("\n")[0]
         raise EventlangError(f"cannot load a model from {name}: {reason}") from error
-    if missing := sorted(k for k in report["missing_keys"] if not k.startswith(_UNUSED_WEIGHTS)):
+    if missing:
         raise EventlangError(f"{name} lacks {len(missing)} of its weights, such as {missing[0]}")
     return model, tokenizer
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator
+from accelerate.state import is_initialized
 from tqdm import tqdm
 
 from eventlang.diagnostics import EventlangError
@@ -29,7 +30,9 @@ class Session:
     ) -> None:
         self.settings = settings
         self.device, self.half = set_up(settings.device, settings.precision)
-        self._accelerator = Accelerator(cpu=self.device.type == "cpu", mixed_precision="no")
+        # accelerate refuses to move to the CPU after a GPU run, but we place the model ourselves.
+        on_cpu = self.device.type == "cpu" and not is_initialized()
+        self._accelerator = Accelerator(cpu=on_cpu, mixed_precision="no")
         if self._accelerator.num_processes > 1 and self.device.type != "cpu":
             self.device = self._accelerator.device
         self.main: bool = self._accelerator.is_main_process

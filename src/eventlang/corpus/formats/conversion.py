@@ -10,7 +10,7 @@ from pathlib import Path
 from eventlang.corpus.dataset.sources import find_sources
 from eventlang.corpus.document import Document
 from eventlang.corpus.formats import format_named, writing
-from eventlang.corpus.formats.detection import detect_format, files_of, find_corpora
+from eventlang.corpus.formats.detection import detect_format, files_of, files_read, find_corpora
 from eventlang.corpus.formats.reading import read_documents
 from eventlang.corpus.formats.report import WriteReport
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError
@@ -45,7 +45,9 @@ def convert(
     A corpus's train, devel and test folders become subfolders of a target folder. A single file
     gets them all, and the report counts the split as lost.
     """
-    refuse_overwrite(target, [source])
+    parts = _parts_of(source, source_format)
+    for path in (source, *parts):
+        refuse_overwrite(target, files_read(path, source_format))
     skipped: list[InputError] = []
     warnings: Counter[str] = Counter()
 
@@ -70,7 +72,6 @@ def convert(
         if not count:
             raise EventlangError(f"{paths[0]} holds no documents")
 
-    parts = _parts_of(source, source_format)
     chosen = writing.target_format(target, target_format)
     write = partial(writing.write_documents, format=chosen.name, schema=schema)
     unread = _corpora_beyond(source, [source, target, *parts])

@@ -2,14 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterator
 
-from eventlang.corpus.formats import FORMATS, SUFFIXES, Format
+from eventlang.corpus.formats import FORMATS, SUFFIXES, Format, format_named
 from eventlang.corpus.formats.sources import list_files, split_name
 from eventlang.diagnostics import EventlangError
 from eventlang.files import open_text
 
 _HEAD = 1 << 16
 _NOT_DOCUMENTS = ("manifest.json",)
+_STANDOFF_SUFFIXES = (".txt", ".a1", ".a2", ".ann")
 
 _PUBTATOR = re.compile(r"^[^\s|\[]+\|t\|.*[\r\n]+[^\s|]+(\|a\||\t)|\A\s*\d+\|t\|", re.M)
 _BRACKETS = re.compile(r"\A(\s*N[DA]\b)*+\s*(\[[^|\n]+\|\s*[^\s|]+\s*[|\]]|(?<=\S)\s*\Z)")
@@ -51,6 +53,18 @@ def files_of(folder: str, format: Format) -> list[str]:
         for name in list_files(folder)
         if split_name(name)[1] in format.suffixes and name not in _NOT_DOCUMENTS
     ]
+
+
+def files_read(path: str | os.PathLike[str], format: str | None = None) -> Iterator[str]:
+    """The path, and the files that it stands for, whether their documents are sound or not."""
+    yield (path := os.fspath(path))
+    stem, suffix = os.path.splitext(path)
+    if os.path.isdir(path):
+        if name := format or detect_format(path):
+            yield from files_of(path, format_named(name))
+    elif suffix.lower() in _STANDOFF_SUFFIXES:
+        for each in _STANDOFF_SUFFIXES:
+            yield from (stem + each, stem + each.upper())
 
 
 def _standoff_format(suffixes: set[str], path: str) -> str | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from eventlang.corpus.checks import check_document
 from eventlang.corpus.document import (
     Annotation,
     Attribute,
@@ -18,7 +17,7 @@ from eventlang.corpus.document import (
     Note,
     Relation,
 )
-from eventlang.corpus.formats.json_files import MAX_DOCUMENT, each_json_value, parse_json
+from eventlang.corpus.formats.json_files import MAX_DOCUMENT, each_json_value
 from eventlang.corpus.formats.report import WriteReport
 from eventlang.corpus.formats.shapes import conform
 from eventlang.corpus.formats.sources import fault, stem_of
@@ -92,19 +91,11 @@ def _dump_annotation(annotation: Annotation) -> dict[str, Any]:
     return dumped
 
 
-def load_document(line: str) -> Document:
-    """The checked document on one line. Raises `InputError`."""
-    document = _load(parse_json(line, ""), "", 1)
-    if problems := check_document(document):
-        raise InputError(problems)
-    return document
-
-
 def _load(value: Any, path: str, number: int) -> Document:
     is_ours = isinstance(value, dict) and value.get("format") == FORMAT
     if is_ours and str(value.get("version")) != str(VERSION):
         raise EventlangError(
-            f"{path or 'this document'} has format version {value.get('version')!r}, and this "
+            f"{path} has format version {value.get('version')!r}, and this "
             f"eventlang reads version {VERSION}; a newer version needs a newer eventlang"
         )
     line = conform(_Line, value, path, number, "document")
@@ -118,7 +109,7 @@ def _load(value: Any, path: str, number: int) -> Document:
         tuple([_load_annotation(item, path, number) for item in line.annotations]),
         line.metadata,
         line.diagnostics,
-        path or None,
+        path,
         line.files,
         line.spellings,
     )
