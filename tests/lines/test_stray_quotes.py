@@ -96,9 +96,10 @@ def test_two_whole_readings_get_a_message(write, delimiter, order, header, betwe
         '"It grows\t\nand ends"\tND\n',
         '"It grows\tND\n' + "It rests.\tND\n" * 5 + 'a faulty row\nand ends"\tND\n',
         f'"It grows,ND\nand ends","{COMMA}"\n',
+        f'text\tevent\n"It grows.\t{GROWS}\nIt is.\nIt ends."\tND\n',
         '"It grows\ta note\tND\nIt rests\ta note"\tND\n',
     ],
-    ids=["empty cell", "faulty row", "quoted by hand", "two columns"],
+    ids=["empty cell", "faulty row", "quoted by hand", "hidden event", "two columns"],
 )
 def test_rows_with_stray_quotes_are_never_merged(write, content):
     (error,) = errors(write("a.csv", content))
@@ -160,6 +161,8 @@ def test_stray_quotes_in_a_table_without_events_get_a_message(write, delimiter, 
     [
         ["A title\nHowever, it grows."],
         ["It grows,\nand ends."],
+        ["Vitamin D\nWe studied 1,200 patients.", "It rests."],
+        ["Of 1,200 patients\nall died."],
         ["It needs\n1,25-dihydroxyvitamin D.", "Then, it rests."],
     ],
 )
@@ -182,7 +185,7 @@ def test_rows_need_no_event_string_to_be_rows(write, delimiter, order, events):
     [
         ("a.tsv", "It rests.\n", "doubt"),
         ("a.csv", "Then, it rests.\n", "doubt"),
-        ("a.tsv", 'The 5" end.\n', "rows"),
+        ("a.tsv", 'The 5" end.\n', "doubt"),
         ("a.csv", "It rests.\n", "cell"),
         ("a.csv", '"Then, it rests."\n', "cell"),
         ("a.tsv", 'It rests.\n"One\nmore."\n', "cell"),
@@ -191,8 +194,27 @@ def test_rows_need_no_event_string_to_be_rows(write, delimiter, order, events):
 )
 def test_in_one_column_the_other_rows_decide(write, name, rest, reading):
     texts, faults = texts_and_faults(write(name, 'text\n"It grows.\nIt ends."\n' + rest))
-    first = {"doubt": rest.strip(), "rows": '"It grows.', "cell": "It grows.\nIt ends."}
+    first = {"doubt": rest.strip(), "cell": "It grows.\nIt ends."}
     assert (texts[0], len(faults)) == (first[reading], reading == "doubt")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '1,"It grows.\n2,It binds.\n3,It ends."\n4,"Then, it rests."\n',
+        '1,"It grows.\n2,However, it binds.\n3,It ends."\n',
+        '1,"It grows.\n2,It ends."\n3,The 5" dish broke.\n',
+    ],
+)
+def test_commas_alone_give_a_message_and_never_split_a_cell(write, rows):
+    texts, (error,) = texts_and_faults(write("a.csv", "id,text\n" + rows))
+    assert (error.line, "stray quotes" in error.message) == (2, True)
+    assert not any("grows" in text for text in texts)
+
+
+def test_a_spreadsheets_line_ends_show_that_a_cell_is_one(write):
+    path = write("a.csv", 'id,text\r\n1,"It grows.\n2,It ends."\r\n')
+    assert texts_and_faults(path) == (["It grows.\n2,It ends."], [])
 
 
 def test_scoring_text_names_the_fault_of_a_row(write):

@@ -48,6 +48,15 @@ def test_a_plain_title_is_passed_over(save, content):
         ("Results>\n" + ROWS).replace("\n", "\n\n"),
         "a0>>\n" + WITH_IDS,
         "Table 1. Growth.>\n" + EMPTY_CELLS,
+        *(
+            f"{caption}>\n{EMPTY_CELLS}"
+            for caption in (
+                "Table II. Growth.",
+                "Table 2.1. Growth.",
+                "Table 1 - Growth.",
+                "Data S1.",
+            )
+        ),
         "Supplementary file S2: growth.>\n" + EMPTY_CELLS,
         "Events that we found.>\n" + f"It grows.>{GROWS}\n" * 5,
     ],
@@ -63,6 +72,7 @@ def test_a_title_that_could_be_a_row_gets_a_message(save, content):
     [
         "It is here.>\nResults>\n" + EMPTY_CELLS,
         f"It is here (see below).>\nIt grows.>{GROWS}\n",
+        "Table 2.1 shows it.>\n" + EMPTY_CELLS,
         "text>event\nResults>\n" + ROWS,
     ],
 )

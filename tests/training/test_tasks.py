@@ -176,5 +176,5 @@ def test_a_pair_that_nests_too_deep_costs_only_its_line(tmp_path):
     deep = '{"a":' * 45_000 + "1" + "}" * 45_000
     (tmp_path / "pairs.jsonl").write_text(row.replace("ID", deep) + row.replace("ID", "7"))
     refused, pair = read_pairs(tmp_path / "pairs.jsonl")
-    assert "expected a JSON object" in str(refused)
+    assert "too deep" in str(refused)
     assert pair == ("An abstract.", "A title", "7")

@@ -14,13 +14,20 @@ from eventlang.modifiers import DEFAULT_MODIFIERS
 from eventlang.records.head import Head
 from eventlang.records.jsonl import JsonLayout
 from eventlang.records.plain import PlainLayout
-from eventlang.records.record import CUT_MARK, Layout, NoEventsError, Record, Row, looks_like_graph
+from eventlang.records.record import (
+    BOM,
+    CUT_MARK,
+    Layout,
+    NoEventsError,
+    Record,
+    Row,
+    looks_like_graph,
+)
 from eventlang.records.table import TableLayout, find_delimiter, header_delimiter
 from eventlang.schema import Schema
 
 FORMATS = ("brackets", "tsv", "csv", "jsonl")
 
-_BOM = "\ufeff"
 _HEAD_LINES = 50
 _KEPT_CHARACTERS = 100
 
@@ -95,8 +102,8 @@ def read_head(lines: Iterator[str]) -> tuple[str, Head]:
     filled = size = 0
     bom = ""
     for line in lines:
-        if not head and line.startswith(_BOM):
-            bom, line = _BOM, line[1:]
+        if not head and line.startswith(BOM):
+            bom, line = BOM, line[1:]
         if line:
             head.append(line)
             filled += not line.isspace()

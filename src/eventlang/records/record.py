@@ -16,6 +16,7 @@ Row = tuple[int, str, bool]
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 EMPTY_GRAPHS = ("ND", "NA")
+BOM = "\ufeff"
 
 CUT_MARK = "\ud800"
 """Ends what is kept of a line that was too long to hold. No UTF-8 file can contain it."""

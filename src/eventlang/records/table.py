@@ -9,6 +9,7 @@ from eventlang.diagnostics import Diagnostic, EventlangError
 from eventlang.records.cells import find_cells, split_cells
 from eventlang.records.head import Head, HeadRow
 from eventlang.records.record import (
+    BOM,
     EMPTY_GRAPHS,
     EVENT_NAMES,
     LINE_END,
@@ -117,7 +118,7 @@ class TableLayout(Layout):
             self._doubts |= dict.fromkeys(doubtful, TITLE_OR_ROW)
 
     def rows(self, lines: Iterator[str]) -> Iterator[Row]:
-        filler = f'{self.delimiter}" \t\r\n'
+        filler = f'{self.delimiter}" \t\r\n{BOM}'
         first_line = self._first_line
         header = None
         for line, source in self._shape.rows(lines):

@@ -19,7 +19,8 @@ TITLE_OR_ROW = Diagnostic(
 
 _SENTENCE_END = re.compile(r"[.?!][^\w.?!]{0,3}\Z")
 _CAPTION = re.compile(
-    r"(?:[\w.]+ )?(?:table|sheet|file|dataset) [A-Z]?\d+[a-z]?[.:] ", re.IGNORECASE
+    r"(?i:(?:[\w.]+\s)?(?:table|sheet|file|data|dataset))\s(?:[A-Z]?\d[\w.]*|[IVX]+)"
+    r"(?:[.:]|\s[-–—|])(?:\s|\Z)"
 )
 _TELLING_ROWS = 5
 """If so many rows all have events, a first row without them is odd."""

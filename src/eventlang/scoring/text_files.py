@@ -75,7 +75,10 @@ def _read_sentences(path: StrPath) -> tuple[Sequence[str], Sequence[Record] | No
         if isinstance(record, BrokenRecord):
             raise InputError(record.diagnostics())
         if record.text is None:
-            raise EventlangError(f"{record.path}:{record.line}: this row has no text to score")
+            raise EventlangError(
+                f"{record.path}:{record.line}: this row has no text to score beside its events; "
+                "put sentences alone into a .txt file, one on each line"
+            )
     return [record.text or "" for record in records], records
 
 

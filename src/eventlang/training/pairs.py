@@ -2,24 +2,25 @@
 
 import os
 from collections.abc import Container, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from eventlang.corpus import detect_format
 from eventlang.corpus.formats.json_files import parse_json
 from eventlang.corpus.formats.sources import fault
-from eventlang.diagnostics import EventlangError, InputError
+from eventlang.diagnostics import Diagnostic, EventlangError, InputError
 from eventlang.files import StrPath, display_name, open_text, suffix
-from eventlang.records.cells import split_cells
+from eventlang.records.head import Head
 from eventlang.records.reader import read_head
 from eventlang.records.record import EVENT_NAMES, field_name
-from eventlang.records.stray_quotes import Shape, find_quoting
+from eventlang.records.text_table import find_header, text_rows
 
 SOURCE_NAMES = ("text", "input", "document", "article", "abstract", "source")
 TARGET_NAMES = ("target", "summary", "output", "highlights", "abstract", "title")
 _TABLES, _JSON_LINES = (".tsv", ".csv"), (".jsonl", ".ndjson", ".json")
-_HEAD_LINES = 50
+_DELIMITERS = "\t,;|"
 
-_Row = tuple[int, Mapping[str, object] | str]
+_Row = tuple[int, Mapping[str, object] | Diagnostic]
 """A line's number with its fields, or with what is wrong there."""
 
 
@@ -34,8 +35,8 @@ def read_pairs(path: StrPath, needs_target: bool = True) -> Iterator[Pair | Inpu
     name = display_name(path)
     columns: tuple[str, ...] = ()
     for line, row in _rows(path, needs_target):
-        if isinstance(row, str):
-            yield fault("bad-row", row, name, line)
+        if isinstance(row, Diagnostic):
+            yield InputError([row._replace(path=name, line=line)])
             continue
         if not (columns := columns or _columns(row, needs_target)):
             raise _no_columns(path)
@@ -55,7 +56,7 @@ def holds_sources(path: StrPath) -> bool:
     if detect_format(path) not in ("tsv", "jsonl"):
         return False
     try:
-        first = next((row for _, row in _rows(path, False) if not isinstance(row, str)), {})
+        first = next((row for _, row in _rows(path, False) if isinstance(row, Mapping)), {})
     except EventlangError:
         return False
     if _columns(first, True):
@@ -78,8 +79,9 @@ def _columns(names: Container[str], needs_target: bool) -> tuple[str, ...]:
 
 def _no_columns(path: StrPath) -> EventlangError:
     return EventlangError(
-        f"{display_name(path)} holds no pairs of texts: it must be a TSV, CSV or JSON Lines file "
-        "with the columns or keys 'source' and 'target'"
+        f"{display_name(path)} holds no pairs of texts: it must be a TSV or CSV file with the "
+        "columns 'source' and 'target', or JSON Lines with those keys from the first line on "
+        "(one object on each line, and no array)"
     )
 
 
@@ -87,55 +89,37 @@ def _rows(path: StrPath, needs_target: bool) -> Iterator[_Row]:
     if os.path.isdir(path):
         raise _no_columns(path)
     with open_text(path) as stream:
-        lines = list(stream)
-    is_json = next((line for line in lines if line.strip()), "").lstrip().startswith("{")
+        _, head = read_head(iter(list(stream)))
+    is_json = next((line for line in head.lines if line.strip()), "").lstrip().startswith("{")
     if is_json:
-        return _json_rows(lines, display_name(path))
-    return _table_rows(lines, path, needs_target)
+        return _json_rows(head.all_lines(), display_name(path))
+    return _table_rows(head, path, needs_target)
 
 
-def _json_rows(lines: list[str], name: str) -> Iterator[_Row]:
+def _json_rows(lines: Iterator[str], name: str) -> Iterator[_Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            value = parse_json(line, name, number)
-        except InputError:
-            value = None
+            value = parse_json(line.rstrip(), name, number)
+        except InputError as error:
+            yield number, error.diagnostics[0]._replace(code="bad-row")
+            continue
         if isinstance(value, dict):
             yield number, {field_name(key): field for key, field in value.items()}
         else:
-            yield number, "expected a JSON object on this line"
+            yield number, Diagnostic("bad-row", "error", "expected a JSON object on this line")
 
 
-def _table_rows(lines: list[str], path: StrPath, needs_target: bool) -> Iterator[_Row]:
+def _table_rows(head: Head, path: StrPath, needs_target: bool) -> Iterator[_Row]:
     # A note above the header, such as "Source, PubMed", must not pass for it.
-    found = _header(lines, True) or (None if needs_target else _header(lines, False))
-    if not found:
+    header = find_header(head, partial(_columns, needs_target=True), _DELIMITERS)
+    if not header and not needs_target:
+        header = find_header(head, partial(_columns, needs_target=False), _DELIMITERS)
+    if not header:
         raise _no_columns(path)
-    header_line, delimiter, names = found
-    data = lines[header_line:]
-    _, head = read_head(iter(data))
-    quoting = find_quoting(head.rows(delimiter), delimiter, suffix(path) == ".csv")
-    shape = Shape(delimiter, len(names), None, quoting)
-    for line, row in shape.rows(iter(data)):
-        cells = split_cells(row, delimiter)
-        # Files joined with `cat` repeat their header.
-        if not "".join(cells).strip() or row == lines[header_line - 1]:
-            continue
-        if doubt := shape.doubt(row):
-            yield header_line + line, f"{doubt.message} ({doubt.hint})"
-        elif not shape.fits(cells):
-            yield header_line + line, f"expected {len(names)} cells, found {len(cells)}"
+    for line, row in text_rows(head, header, suffix(path) == ".csv"):
+        if isinstance(row, Diagnostic):
+            yield line, row
         else:
-            yield header_line + line, dict(zip(names, cells, strict=False))
-
-
-def _header(lines: list[str], needs_target: bool) -> tuple[int, str, list[str]] | None:
-    """Its line number, its delimiter and its names."""
-    for number, line in enumerate(lines[:_HEAD_LINES], 1):
-        delimiter = max("\t,;|", key=line.count)
-        names = [field_name(cell) for cell in split_cells(line, delimiter)]
-        if _columns(names, needs_target):
-            return number, delimiter, names
-    return None
+            yield line, dict(zip(header.names, row, strict=False))

@@ -4,28 +4,28 @@ import csv
 import io
 import re
 from collections.abc import Container, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from eventlang.corpus.document import Document
 from eventlang.corpus.formats.rows import record_document, row_document
-from eventlang.corpus.formats.sources import fault
-from eventlang.diagnostics import EventlangError, InputError
+from eventlang.diagnostics import Diagnostic, EventlangError, InputError
 from eventlang.files import atomic_write, open_text, suffix
-from eventlang.limits import LINE_TOO_LONG, MAX_LINE
+from eventlang.limits import MAX_LINE
 from eventlang.records import open_rows
 from eventlang.records.cells import LONGEST_ROW, split_cells
+from eventlang.records.head import Head
 from eventlang.records.reader import read_head, short_lines
 from eventlang.records.record import (
-    CUT_MARK,
     EVENT_NAMES,
     LINE_END,
     TEXT_NAMES,
-    field_name,
+    NoEventsError,
     looks_like_graph,
     split_mentions,
 )
-from eventlang.records.stray_quotes import Shape, find_quoting
+from eventlang.records.stray_quotes import Shape
 from eventlang.records.table import TableLayout
+from eventlang.records.text_table import Header, find_header, text_rows
 from eventlang.schema import Schema
 
 _FORMULA = re.compile(r"[-+=@]")
@@ -33,8 +33,15 @@ _FORMULA = re.compile(r"[-+=@]")
 
 def read_table(path: str, schema: Schema | None) -> Iterator[Document | InputError]:
     """A document for each row, with its other columns as metadata."""
-    header = _sentence_header(path)
-    return _read_sentences(path, *header) if header else _read_events(path, schema)
+    with open_text(path) as stream:
+        _, head = read_head(short_lines(stream))
+        if header := _sentence_header(head):
+            yield from _read_sentences(path, head, header)
+            return
+    try:
+        yield from _read_events(path, schema)
+    except NoEventsError as error:
+        raise NoEventsError(f"{error}, or a column of text alone 'text'") from None
 
 
 def _read_events(path: str, schema: Schema | None) -> Iterator[Document | InputError]:
@@ -56,49 +63,23 @@ def _read_events(path: str, schema: Schema | None) -> Iterator[Document | InputE
             yield _with_columns(document, table.names, cells, used)
 
 
-def _sentence_header(path: str) -> tuple[int, Shape, list[str]] | None:
-    """The header's line, the rows' shape and the names, if the table has sentences alone."""
-    with open_text(path) as stream:
-        _, head = read_head(short_lines(stream))
-        for line, header in enumerate(head.lines, 1):
-            delimiter = max("\t,;", key=header.count)
-            names = [field_name(cell) for cell in split_cells(header, delimiter)]
-            if set(names).intersection(EVENT_NAMES) and set(names).intersection(TEXT_NAMES):
-                break
-            if set(names).intersection(TEXT_NAMES):
-                rows = head.rows(delimiter)
-                cells = (cell for row in rows for cell in row.cells)
-                if any("|" in cell and looks_like_graph(cell) for cell in cells):
-                    break
-                data = [row for row in rows if row.line > line]
-                quoting = find_quoting(data, delimiter, suffix(path) == ".csv")
-                return line, Shape(delimiter, len(names), None, quoting), names
-    return None
+def _sentence_header(head: Head) -> Header | None:
+    """The header, if the table has sentences alone."""
+    header = find_header(head, set(TEXT_NAMES).intersection)
+    if header is None or set(EVENT_NAMES).intersection(header.names):
+        return None
+    cells = (cell for row in head.rows(header.delimiter) for cell in row.cells)
+    return None if any("|" in cell and looks_like_graph(cell) for cell in cells) else header
 
 
-def _read_sentences(
-    path: str, header_line: int, shape: Shape, names: list[str]
-) -> Iterator[Document | InputError]:
-    column = next(names.index(name) for name in TEXT_NAMES if name in names)
-    with open_text(path) as stream:
-        rows = shape.rows(islice(short_lines(stream), header_line, None))
-        cut = ((header_line + line, row, split_cells(row, shape.delimiter)) for line, row in rows)
-        data = (row for row in cut if _is_data(row[2], names))
-        for number, (line, source, cells) in enumerate(data, 1):
-            if problem := LINE_TOO_LONG if CUT_MARK in source else shape.doubt(source):
-                yield InputError([problem._replace(path=path, line=line)])
-            elif shape.fits(cells):
-                document = row_document(path, number, split_mentions(cells[column]))
-                yield _with_columns(document, names, cells, [column])
-            else:
-                message = f"expected {len(names)} cells in this row, found {len(cells)}"
-                yield fault("bad-row", message, path, line)
-
-
-def _is_data(cells: list[str], names: list[str]) -> bool:
-    """Files joined with `cat` repeat their header."""
-    is_header = field_name(cells[0][:80]) == names[0] and list(map(field_name, cells)) == names
-    return not is_header and any(map(str.strip, cells))
+def _read_sentences(path: str, head: Head, header: Header) -> Iterator[Document | InputError]:
+    column = next(header.names.index(name) for name in TEXT_NAMES if name in header.names)
+    for number, (line, row) in enumerate(text_rows(head, header, suffix(path) == ".csv"), 1):
+        if isinstance(row, Diagnostic):
+            yield InputError([row._replace(path=path, line=line)])
+        else:
+            document = row_document(path, number, split_mentions(row[column]))
+            yield _with_columns(document, header.names, row, [column])
 
 
 def _with_columns(
