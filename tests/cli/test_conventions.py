@@ -234,6 +234,20 @@ def test_a_faulty_file_of_an_input_is_not_overwritten(line, tmp_path, monkeypatc
     assert {name: Path(name).read_text() for name in files} == files
 
 
+@pytest.mark.parametrize(
+    "line", ["convert in out.jsonl", "stats in", "show in", "score in in", "kg build in"]
+)
+def test_documents_in_a_subfolder_are_not_left_out_silently(line, example_corpus, tmp_path):
+    shutil.copytree(example_corpus, tmp_path / "in")
+    shutil.copytree(example_corpus, tmp_path / "in/more/deeper")
+    (tmp_path / "in/empty").mkdir()
+    command = [sys.executable, "-m", "eventlang", *line.split()]
+    result = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True
+    )
+    assert f"subfolder not read: {Path('in/more/deeper')}\n" in result.stderr
+
+
 @pytest.mark.parametrize("line", ["show . -o page.html", "kg build . -o network.graphml"])
 def test_an_output_beside_the_input_can_be_written_again(
     line, example_corpus, tmp_path, monkeypatch
@@ -380,6 +394,9 @@ COMPLETIONS = {
     "score a b --task c": "cg13",
     "score --metric rouge": "rouge-1 rouge-2 rouge-l",
     "train --task v": "verbalize",
+    "train --task extract ver": "verbalize",
+    "train --schema cg13 pc": "pc13",
+    "validate --ignore syntax,undefined-r": "syntax,undefined-reference",
     "train --train a b": "<paths>",
     "kg build a -o ": "<paths>",
     "show a --id ": "",

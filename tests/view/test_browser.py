@@ -24,7 +24,8 @@ READER = """<script>(async () => {
     type: () => set("type", "Death"),
     cause: () => { set("type", ""); set("verdict", "spurious: arguments"); },
     confident: () => { set("verdict", ""); set("confidence", 0.9); },
-    search: () => { set("confidence", 0); set("search", "CASE999 "); },
+    unsure: () => { set("verdict", "missed"); },
+    search: () => { set("verdict", ""); set("confidence", 0); set("search", "CASE999 "); },
     clear: () => set("search", ""),
     point: () => seen(".node[data-type=Binding]")[0]
       .dispatchEvent(new Event("mouseover", { bubbles: true })),
@@ -74,8 +75,18 @@ def test_filters_pages_and_pointing_at_a_thousand_documents(browse, document):
     assert log["type"]["address"] == "#type=Death&verdict=missed"
     assert log["cause"]["ids"] == ["d500", "d900"]
     assert log["confident"]["ids"] == ["d42"]
+    assert log["unsure"]["ids"] == log["missed"]["ids"]
     assert (log["search"]["ids"], log["search"]["sentences"]) == (["d999"], 1)
     assert sorted(log["point"]["lit"]) == ["Binding", "Binding", "Protein", "Protein"]
+
+
+def test_the_slider_fades_unsure_events_in_the_graphs(browse, document):
+    mentions = [("T1", "Regulation", "It"), ("T2", "Death", "dies")]
+    found = document("d", "It dies.", mentions, [("E1", "T1", {"Theme": "E2"}), ("E2", "T2", {})])
+    found.events[0].confidence, found.events[1].confidence = 0.9, 0.2
+    dom = browse(view.to_html(found), "confidence=0.5")
+    faded = dom.xpath("//*[contains(@class, 'graph')]//*[contains(@class, 'dim')]/@data-type")
+    assert faded == ["Death"]
 
 
 def test_an_address_opens_packed_documents_and_hostile_text_does_nothing(browse, hard, hostile):

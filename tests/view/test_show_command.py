@@ -96,3 +96,18 @@ def test_a_broken_prediction_is_shown_as_a_miss(show, tmp_path):
 def test_two_strings_are_compared(show):
     result = show(BINDS.replace("p53", "Zelk"), "--gold", BINDS)
     assert "✗ binds (Binding) [spurious: arguments]" in result.stdout
+
+
+def test_a_corpus_is_shown_with_all_its_sets(show, example_corpus, tmp_path):
+    for part, name in (("train", "demo-1"), ("devel", "demo-2")):
+        (tmp_path / "sets" / part).mkdir(parents=True)
+        for file in example_corpus.glob(f"{name}.*"):
+            file.copy_into(tmp_path / "sets" / part)
+    lines = show(tmp_path / "sets").stdout.splitlines()
+    assert [line for line in lines if line.startswith("#")] == ["# demo-1", "# demo-2"]
+
+
+def test_a_file_of_strings_takes_a_sentence(show, tmp_path):
+    (tmp_path / "answer.events").write_text(BINDS)
+    shown = show(tmp_path / "answer.events", "--sentence", "p53 binds.").stdout
+    assert shown == "# answer-1\np53 binds.\n" + TREE

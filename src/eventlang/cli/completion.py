@@ -28,7 +28,9 @@ class _Value(StringParamType):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
-        found = [CompletionItem(word) for word in self._words() if word.startswith(incomplete)]
+        earlier, comma, last = incomplete.rpartition(",")
+        words = (word for word in self._words() if word.startswith(last))
+        found = [CompletionItem(earlier + comma + word) for word in words]
         return found if found or not self._paths else [CompletionItem(incomplete, type="file")]
 
 

@@ -69,5 +69,3 @@ def command(
         note(f"  warnings in the source: {code}: {count:,}")
     for line in report.lines():
         note(f"  {line}")
-    for folder in result.unread:
-        note(f"  subfolder not read: {folder}")

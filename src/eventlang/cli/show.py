@@ -83,8 +83,6 @@ def command(
     strings, paths = split_arguments(inputs)
     refuse_overwriting(out, [*paths, gold] if gold else paths)
     options["text"] = options["text"] or ""
-    if options["text"] and not strings:
-        raise click.UsageError("--sentence goes with a bracket string; a file brings its own texts")
     skipped: list[InputError] = []
     comparison = None
     found: Iterable[Document | Sheet]
@@ -129,7 +127,7 @@ def _compare(gold: str, inputs: list[Record | str], options: dict[str, Any]) -> 
     schema, text = options["schema"], options["text"]
 
     def side(source: Record | str, format: str | None) -> str | list[Document]:
-        if isinstance(source, str) and format is None:
+        if isinstance(source, str) and format is None and not text:
             return source
         return list(documents_of([source], format, schema=schema, text=text))
 

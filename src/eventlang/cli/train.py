@@ -30,6 +30,7 @@ from eventlang.training.settings import (
 
 _DEFAULTS = TrainSettings()
 _LIST_OPTIONS = ("--task", "--train", "--schema")
+_LAST_OPTION = "eventlang.last_option"
 
 
 class _ListOptionCommand(click.Command):
@@ -44,11 +45,16 @@ class _ListOptionCommand(click.Command):
             elif option in _LIST_OPTIONS and spelled_out[-1] != option:
                 spelled_out.append(option)
             spelled_out.append(word)
+        ctx.meta[_LAST_OPTION] = option
         return super().parse_args(ctx, spelled_out)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        """A bare word can only be one more value of a list, and is most often a path."""
-        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
+        """A bare word can only be one more value of a list."""
+        option = ctx.meta[_LAST_OPTION]
+        if option in _LIST_OPTIONS and not incomplete.startswith("-"):
+            listed = next(param for param in self.params if option in param.opts)
+            return listed.shell_complete(ctx, incomplete)
+        return super().shell_complete(ctx, incomplete)
 
 
 @click.command("train", cls=_ListOptionCommand, context_settings={"show_default": True})

@@ -13,7 +13,7 @@ from eventlang.corpus.document import (
     Relation,
 )
 from eventlang.corpus.formats.conversion import convert
-from eventlang.corpus.formats.detection import detect_format, find_corpora
+from eventlang.corpus.formats.detection import detect_format
 from eventlang.corpus.formats.reading import read_documents
 from eventlang.corpus.formats.report import WriteReport
 from eventlang.corpus.formats.writing import write_documents
@@ -32,7 +32,6 @@ __all__ = [
     "check_document",
     "convert",
     "detect_format",
-    "find_corpora",
     "read_documents",
     "write_documents",
 ]

@@ -190,7 +190,7 @@ class TableLayout(Layout):
             )
             raise EventlangError(
                 f"{self.path} has event strings in columns {found}; "
-                "name one of them 'event', or choose with --column"
+                "name one of them 'event', or choose with --column where the command has it"
             )
         return best
 

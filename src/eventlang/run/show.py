@@ -7,8 +7,9 @@ from dataclasses import replace
 from eventlang import view
 from eventlang.corpus import Document, read_documents
 from eventlang.corpus.formats.rows import record_document
+from eventlang.corpus.formats.subfolders import parts_of
 from eventlang.diagnostics import EventlangError, InputError
-from eventlang.files import STDIO, StrPath, atomic_write, suffix
+from eventlang.files import STDIO, StrPath, atomic_write, display_name, suffix
 from eventlang.records import Record
 from eventlang.run.comparison import Comparison, compare
 from eventlang.schema import Schema
@@ -58,12 +59,18 @@ def documents_of(
     schema: Schema | None = None,
     text: str = "",
 ) -> Iterator[Document]:
-    """The documents of paths and of bracket strings. `text` is the strings' sentence."""
+    """The documents of paths and of bracket strings. `text` is every string's sentence."""
     for source in inputs:
         if isinstance(source, Record):
             yield replace(record_document(source, 1, schema), id="", text=text)
-        else:
-            yield from read_documents(source, format, on_error, schema=schema)
+            continue
+        for path in parts_of(source, format) or (source,):
+            for document in read_documents(path, format, on_error, schema=schema):
+                if text and document.text:
+                    raise EventlangError(
+                        f"--sentence goes with a bracket string; {display_name(path)} has texts"
+                    )
+                yield replace(document, text=text) if text else document
 
 
 def select[Named: Document | Sheet](

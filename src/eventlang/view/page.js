@@ -69,10 +69,13 @@ function chosenTest() {
   const least = Number(fields.confidence.value);
   if (!wantedType && !wanted && !least) return null;
   const starts = wanted === "errors" ? ["missed", "spurious"] : [wanted];
+  // A missed event is the gold's, so it has no confidence to fall short by.
+  const isSure = (verdict, confidence) =>
+    confidence === null ? !!wanted && verdict.startsWith("missed") : confidence >= least;
   return (type, verdict, confidence) =>
     (!wantedType || type === wantedType) &&
     starts.some((start) => verdict.startsWith(start)) &&
-    (!least || (confidence !== null && confidence >= least));
+    (!least || isSure(verdict, confidence));
 }
 
 function applyFilters(article, test, search) {
@@ -94,6 +97,9 @@ function applyFilters(article, test, search) {
     for (const graph of all(panel, "svg.graph")) {
       graph.classList.toggle("filtered", !isWhole && lacksHit(graph));
     }
+  }
+  for (const node of all(article, "svg.graph [data-confidence]")) {
+    node.classList.toggle("dim", Number(node.dataset.confidence) < Number(fields.confidence.value));
   }
   const sections = all(article, "section");
   const holds = (section) =>

@@ -1,18 +1,16 @@
 """From one format to another, with an account of everything that did not get across."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
-from eventlang.corpus.dataset.sources import find_sources
 from eventlang.corpus.document import Document
-from eventlang.corpus.formats import format_named, writing
-from eventlang.corpus.formats.detection import detect_format, files_of, files_read, find_corpora
+from eventlang.corpus.formats import writing
+from eventlang.corpus.formats.detection import files_read
 from eventlang.corpus.formats.reading import read_documents
 from eventlang.corpus.formats.report import WriteReport
+from eventlang.corpus.formats.subfolders import parts_of
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError
 from eventlang.files import STDIO, StrPath, atomic_folder, refuse_overwrite
 from eventlang.schema import Schema
@@ -26,8 +24,6 @@ class Conversion:
     skipped: list[InputError] = field(default_factory=list)
     warnings: Counter[str] = field(default_factory=Counter)
     """How often each code occurs in the diagnostics of the documents read."""
-    unread: list[str] = field(default_factory=list)
-    """Subfolders of the source that hold corpora of their own."""
 
 
 def convert(
@@ -45,7 +41,7 @@ def convert(
     A corpus's train, devel and test folders become subfolders of a target folder. A single file
     gets them all, and the report counts the split as lost.
     """
-    parts = _parts_of(source, source_format)
+    parts = parts_of(source, source_format)
     for path in (source, *parts):
         refuse_overwrite(target, files_read(path, source_format))
     skipped: list[InputError] = []
@@ -74,7 +70,6 @@ def convert(
 
     chosen = writing.target_format(target, target_format)
     write = partial(writing.write_documents, format=chosen.name, schema=schema)
-    unread = _corpora_beyond(source, [source, target, *parts])
     if parts and chosen.is_folder and target != STDIO:
         report = WriteReport(chosen.name)
         with atomic_folder(target) as draft:
@@ -85,19 +80,4 @@ def convert(
         if len(parts) > 1:
             names = ", ".join(part.relative_to(source).as_posix() for part in parts)
             report.lose(f"which set a document is in ({names})", report.documents)
-    return Conversion(report, skipped, warnings, unread)
-
-
-def _parts_of(source: StrPath, format: str | None) -> list[Path]:
-    """The official parts under a folder that has no documents of its own."""
-    folder = os.fspath(source)
-    if not os.path.isdir(folder):
-        return []
-    if files_of(folder, format_named(format)) if format else detect_format(folder):
-        return []
-    return [part.path for part in find_sources([folder]) if part.path != Path(folder)]
-
-
-def _corpora_beyond(source: StrPath, used: list[StrPath]) -> list[str]:
-    known = set(map(os.path.realpath, used))
-    return [path for path in find_corpora(source) if os.path.realpath(path) not in known]
+    return Conversion(report, skipped, warnings)

@@ -36,16 +36,6 @@ def detect_format(path: str | os.PathLike[str]) -> str | None:
     return _format_of_content(path)
 
 
-def find_corpora(path: str | os.PathLike[str]) -> list[str]:
-    """The folders at or under `path` that hold standoff or brat files, sorted."""
-    found = []
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if name[0] != "."]
-        if any(n[0] != "." and n.lower().endswith((".a1", ".a2", ".ann")) for n in names):
-            found.append(folder)
-    return sorted(found)
-
-
 def files_of(folder: str, format: Format) -> list[str]:
     """The paths of a folder's files that bear one of the format's suffixes."""
     return [

@@ -26,8 +26,8 @@ def read_documents(
     """Stream the checked documents of a file, a folder or stdin (`-`), in a stable order.
 
     A faulty document raises `InputError`. With `on_error` it is handed over and skipped instead.
-    Subfolders are not read: they are usually splits that must stay apart. `schema` is for
-    formats with event strings, which are parsed under it.
+    Subfolders are not read: they are usually splits that must stay apart. Those with documents
+    are logged. `schema` is for formats with event strings, which are parsed under it.
     """
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"read_documents takes a path, not a {type(path).__name__}")
@@ -78,6 +78,10 @@ def _read(path: str, name: str | None, schema: Schema | None) -> Iterator[Docume
             yield unreadable(source, error)
     if is_empty and os.path.isdir(path) and (not sources or format.is_folder):
         raise _nothing_to_read(path)
+    if os.path.isdir(path):
+        from eventlang.corpus.formats.subfolders import remark_on_unread
+
+        remark_on_unread(path, format.suffixes)
 
 
 def _read_stream(
