@@ -91,6 +91,19 @@ def test_an_epoch_takes_few_steps_however_many_triples_there_are(monkeypatch):
 
 
 @pytest.mark.parametrize("model", MODELS)
+def test_a_large_graphs_sparse_gradients_give_the_same_vectors(model, monkeypatch):
+    from eventlang.kg import fitting
+
+    def vectors(batch, most_steps):
+        monkeypatch.setattr(fitting, "_BATCH", batch)
+        monkeypatch.setattr(fitting, "_MOST_STEPS", most_steps)
+        found = kg.embed(path(20, roles=3), model, dimension=8, epochs=1)
+        return numpy.stack(list(found.nodes.values()))
+
+    assert numpy.allclose(vectors(10, 128), vectors(1, 2), atol=1e-4)
+
+
+@pytest.mark.parametrize("model", MODELS)
 def test_scoring_in_pieces_gives_the_same_vectors(model, monkeypatch):
     from eventlang.kg import fitting
 

@@ -55,11 +55,18 @@ def fit(
             [*network.parameters(), sharpness], _LEARNING_RATE, weight_decay=_WEIGHT_DECAY
         )
         size = max(_BATCH, math.ceil(len(rows) / _MOST_STEPS))
+        tables = [each for each in network.modules() if isinstance(each, torch.nn.Embedding)]
+        for table in tables:
+            # Each of a step's many lookups would otherwise fill a gradient of the table's size.
+            table.sparse = size > _BATCH
         for _ in epochs:
             for batch in torch.randperm(len(rows)).split(size):
                 loss = (_losses(network, rows[batch], sharpness.exp()) * weights[batch]).mean()
                 optimizer.zero_grad()
                 (loss + network.collect_regularization_term()).backward()
+                for table in tables:
+                    if table.weight.grad is not None:
+                        table.weight.grad = table.weight.grad.to_dense()
                 optimizer.step()
                 network.post_parameter_update()
         return (
