@@ -264,3 +264,18 @@ def test_a_mention_may_run_from_a_title_into_its_abstract(save, tmp_path, format
     assert [(m.offsets, m.text.split()) for m in document.mentions] == [
         (((3, 11),), ["binds", "Bb"])
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", 'event\ttext\nND\t5" long\n"ND\t"\t"It rests\nND\tand ends"\n'),
+        ("a.tsv", 'text,"a""Aa,ND\n\n,[B | B]\n"\n[a, b | ND]"\r\n"ND,a\nND,b",\n\n,'),
+        ("a.events", "title [a | B]\n  [binds | Binding ] \n = blocks]\n"),
+    ],
+)
+def test_formatting_never_makes_other_rows(save, name, content):
+    path = save(name, content)
+    with pytest.raises(EventlangError, match="would be read as other rows or columns"):
+        format_file(path)
+    assert path.read_bytes() == content.encode()

@@ -43,6 +43,13 @@ def split_cells(source: str, delimiter: str) -> list[str]:
     ]
 
 
+def lines_of(source: str) -> list[str]:
+    """The lines of a row, with their ends."""
+    # Unlike a string, bytes are parted only at CR and LF.
+    pieces = source.encode(errors="surrogatepass").splitlines(keepends=True)
+    return [piece.decode(errors="surrogatepass") for piece in pieces]
+
+
 def cut_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, str]]:
     """Each row's first line number and its text, which a quoted cell may carry over lines.
 

@@ -67,23 +67,34 @@ def open_rows(
         raise EventlangError(f"{format!r} is no format of rows; choose from {', '.join(FORMATS)}")
     with open_text(path, keep_bom=True) as stream:
         lines = stream if whole_lines else short_lines(stream)
-        bom, head = read_head(lines)
-        name = display_name(path)
-        format = format or _detect(path, head, column)
-        layout: Layout
-        if format == "jsonl":
-            if _is_json_array(head.lines):
-                raise NoEventsError(
-                    f"{name} is one JSON array; write an object on each line (jq -c '.[]')"
-                )
-            layout = JsonLayout(name, column, indented=_first_line(head.lines) == "{")
-        elif format == "brackets":
-            layout = PlainLayout(name, schema.modifier_names if schema else DEFAULT_MODIFIERS)
-        else:
-            delimiter = find_delimiter(head, column) or _usual_delimiter(format, head.lines)
-            layout = TableLayout(name, head, delimiter, column)
-        rows = layout.rows(head.all_lines())
-        yield layout, chain([(1, bom, False)], rows) if bom else rows
+        yield rows_in(lines, path, format, column, schema)
+
+
+def rows_in(
+    lines: Iterator[str],
+    path: StrPath,
+    format: str | None,
+    column: str | None,
+    schema: Schema | None,
+) -> tuple[Layout, Iterator[Row]]:
+    """As `open_rows`, for lines that are given."""
+    bom, head = read_head(lines)
+    name = display_name(path)
+    format = format or _detect(path, head, column)
+    layout: Layout
+    if format == "jsonl":
+        if _is_json_array(head.lines):
+            raise NoEventsError(
+                f"{name} is one JSON array; write an object on each line (jq -c '.[]')"
+            )
+        layout = JsonLayout(name, column, indented=_first_line(head.lines) == "{")
+    elif format == "brackets":
+        layout = PlainLayout(name, schema.modifier_names if schema else DEFAULT_MODIFIERS)
+    else:
+        delimiter = find_delimiter(head, column) or _usual_delimiter(format, head.lines)
+        layout = TableLayout(name, head, delimiter, column)
+    rows = layout.rows(head.all_lines())
+    return layout, chain([(1, bom, False)], rows) if bom else rows
 
 
 def short_lines(stream: TextIO) -> Iterator[str]:

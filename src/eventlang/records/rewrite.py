@@ -3,14 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import tee
 from typing import NamedTuple
 
 import eventlang
-from eventlang.diagnostics import Diagnostic, InputError, ParseError
+from eventlang.diagnostics import Diagnostic, EventlangError, InputError, ParseError
 from eventlang.files import STDIO, StrPath, atomic_write, is_pipe
-from eventlang.records.jsonl import GraphRecord
-from eventlang.records.reader import open_rows
-from eventlang.records.record import LINE_END, Record
+from eventlang.records.cells import lines_of
+from eventlang.records.jsonl import GraphRecord, JsonLayout
+from eventlang.records.reader import open_rows, rows_in
+from eventlang.records.record import BOM, LINE_END, Layout, Record, Row
+from eventlang.records.table import TableLayout
 from eventlang.schema import Schema
 
 _INDENT = re.compile(r"[\r\n][ \t]")
@@ -42,21 +46,28 @@ def format_file(
     """
     changed = faulty = 0
 
-    def pieces() -> Iterator[str]:
+    def formatted(layout: Layout, rows: Iterator[Row]) -> Iterator[str]:
         nonlocal changed, faulty
+        for line, source, is_data in rows:
+            try:
+                new = format_record(layout.record(line, source), schema) if is_data else source
+            except InputError as error:
+                new = source
+                faulty += 1
+                if on_problem:
+                    on_problem(error.diagnostics)
+            changed += new != source
+            yield new
+
+    def pieces() -> Iterator[str]:
         # Even a line past the limit must be written back as it was.
         with open_rows(path, format, column=column, schema=schema, whole_lines=not check) as found:
             layout, rows = found
-            for line, source, is_data in rows:
-                try:
-                    new = format_record(layout.record(line, source), schema) if is_data else source
-                except InputError as error:
-                    new = source
-                    faulty += 1
-                    if on_problem:
-                        on_problem(error.diagnostics)
-                changed += new != source
-                yield new
+            new = formatted(layout, rows)
+            if not (check or isinstance(layout, JsonLayout)):
+                reread = partial(rows_in, path=path, format=format, column=column, schema=schema)
+                new = _still_the_same_rows(new, layout, reread)
+            yield from new
 
     if check:
         for _ in pieces():
@@ -68,6 +79,41 @@ def format_file(
             if not changed and target != STDIO:
                 raise _NothingChanged
     return Formatted(changed, faulty)
+
+
+def _still_the_same_rows(
+    pieces: Iterator[str],
+    before: Layout,
+    reread: Callable[[Iterator[str]], tuple[Layout, Iterator[Row]]],
+) -> Iterator[str]:
+    """A file's layout is told from its rows, so in a faulty file a new row can change it."""
+    changes = EventlangError(
+        f"{before.path} is left as it is: formatted, it would be read as other rows or columns. "
+        "Look for stray quotes or indentation"
+    )
+    written, expected = tee(pieces)
+    try:
+        after, rows = reread(_lines_in(written))
+    except EventlangError:
+        raise changes from None
+    if _columns(after) != _columns(before):
+        raise changes
+    for _, source, _ in rows:
+        if source != next(expected, None):
+            raise changes
+        yield source
+
+
+def _columns(layout: Layout) -> object:
+    return layout.columns if isinstance(layout, TableLayout) else type(layout)
+
+
+def _lines_in(pieces: Iterator[str]) -> Iterator[str]:
+    first = next(pieces, "")
+    # The byte-order mark is a piece of its own, but no line.
+    yield from lines_of(first + next(pieces, "") if first == BOM else first)
+    for piece in pieces:
+        yield from lines_of(piece)
 
 
 def format_record(record: Record, schema: Schema | None = None) -> str:

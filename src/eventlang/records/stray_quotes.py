@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from eventlang.diagnostics import Diagnostic
-from eventlang.records.cells import cut_rows, find_cells, split_cells
+from eventlang.records.cells import cut_rows, find_cells, lines_of, split_cells
 from eventlang.records.head import HeadRow
 from eventlang.records.record import BOM, LINE_END, looks_like_graph
 
@@ -69,7 +69,7 @@ class Shape(NamedTuple):
         """As `cut_rows`, but a cell that can only be several rows is taken apart."""
         for number, source in cut_rows(lines, self.delimiter):
             if '"' in source and self._is_several(source):
-                yield from enumerate(_lines(source), number)
+                yield from enumerate(lines_of(source), number)
             else:
                 yield number, source
 
@@ -80,7 +80,7 @@ class Shape(NamedTuple):
         return Diagnostic(
             "bad-row",
             "error",
-            f"these {len(_lines(source))} lines are one row with a quoted cell, "
+            f"these {len(lines_of(source))} lines are one row with a quoted cell, "
             "or several rows with stray quotes",
             hint='for several rows, quote the first cell too: "Aa as """Aa"; '
             "for one, take the line breaks out of the cell",
@@ -109,7 +109,9 @@ class Shape(NamedTuple):
 
     def _fitting(self, source: str) -> tuple[list[list[str]], int]:
         """The cells of the lines that have the table's width, and the number of other lines."""
-        lines = [split_cells(line, self.delimiter) for line in _lines(source) if not line.isspace()]
+        lines = [
+            split_cells(line, self.delimiter) for line in lines_of(source) if not line.isspace()
+        ]
         fitting = list(filter(self.fits, lines))
         return fitting, len(lines) - len(fitting)
 
@@ -137,7 +139,7 @@ class Shape(NamedTuple):
             return False
         is_spaced = _is_spaced(source, self.delimiter)
         rows = misfits = 0
-        for line in _lines(source):
+        for line in lines_of(source):
             cells = split_cells(line, self.delimiter)
             width = 1 + sum(is_spaced or _parts_cells(*pair) for pair in pairwise(cells))
             rows += width == self.width
@@ -173,9 +175,3 @@ def _is_spaced(source: str, delimiter: str) -> bool:
     """Whether the row has a space after each separator, as one that was typed may."""
     _, *later_cells = find_cells(source, delimiter)
     return bool(later_cells) and all(cell[0].startswith(" ") for cell in later_cells)
-
-
-def _lines(source: str) -> list[str]:
-    # Unlike a string, bytes are parted only at CR and LF.
-    pieces = source.encode(errors="surrogatepass").splitlines(keepends=True)
-    return [piece.decode(errors="surrogatepass") for piece in pieces]
