@@ -38,3 +38,8 @@ def test_joined_tables_of_events_may_repeat_the_byte_order_mark(write):
 def test_an_unknown_name_for_the_texts_gets_the_right_advice(write):
     with pytest.raises(EventlangError, match="a column of text alone 'text'"):
         list(read_documents(write("a.tsv", "id\tsentences\n1\tIt grows.\n")))
+
+
+def test_a_column_with_no_suffix_to_go_by_is_standard_csv(write):
+    path = write("piped", 'text\nIt is.\n"It grows.\nIt ends."\n')
+    assert [each.text for each in read_documents(path, "tsv")] == ["It is.", "It grows.\nIt ends."]

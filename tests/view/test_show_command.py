@@ -111,3 +111,11 @@ def test_a_file_of_strings_takes_a_sentence(show, tmp_path):
     (tmp_path / "answer.events").write_text(BINDS)
     shown = show(tmp_path / "answer.events", "--sentence", "p53 binds.").stdout
     assert shown == "# answer-1\np53 binds.\n" + TREE
+
+
+def test_a_strings_sentence_leaves_the_files_beside_it_alone(show, tmp_path):
+    rows = tmp_path / "rows.tsv"
+    rows.write_text(f"text\tevent\np53 binds.\t{BINDS}\n")
+    assert "1 matched" in show(BINDS, "--gold", rows, "--sentence", "p53 binds.").stderr
+    shown = show(rows, BINDS, "--sentence", "p53 binds well.").stdout
+    assert {"p53 binds.", "p53 binds well."} <= set(shown.splitlines())

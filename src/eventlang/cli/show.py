@@ -126,10 +126,13 @@ def _compare(gold: str, inputs: list[Record | str], options: dict[str, Any]) -> 
     strings, paths = split_arguments([gold])
     schema, text = options["schema"], options["text"]
 
+    has_string = bool(strings) or isinstance(inputs[0], Record)
+
     def side(source: Record | str, format: str | None) -> str | list[Document]:
-        if isinstance(source, str) and format is None and not text:
+        own_text = "" if has_string and isinstance(source, str) else text
+        if isinstance(source, str) and format is None and not own_text:
             return source
-        return list(documents_of([source], format, schema=schema, text=text))
+        return list(documents_of([source], format, schema=schema, text=own_text))
 
     return compare(
         side(strings[0] if strings else paths[0], None),

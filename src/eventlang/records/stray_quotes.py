@@ -31,7 +31,7 @@ class Quoting(Enum):
     USED = auto()
 
 
-def find_quoting(rows: list[HeadRow], delimiter: str, is_csv: bool = False) -> Quoting:
+def find_quoting(rows: list[HeadRow], delimiter: str, is_tsv: bool = False) -> Quoting:
     """`rows` are the first below the header."""
     certain = [row for row in rows if row.line == row.last_line]
     # No program that quotes leaves a quote in a cell that it does not quote.
@@ -40,7 +40,7 @@ def find_quoting(rows: list[HeadRow], delimiter: str, is_csv: bool = False) -> Q
         return Quoting.NEVER
     if all(len(row.cells) == 1 for row in rows):
         # One column has no shape to go by. CSV has a standard, until a bare comma breaks it.
-        is_standard = is_csv and not any("," in row.source for row in certain)
+        is_standard = not is_tsv and not any("," in row.source for row in certain)
         has_quotes = any('"' in row.source for row in certain)
         is_used = is_standard or has_quotes or not certain or len(rows) - len(certain) > 1
     else:
@@ -168,6 +168,8 @@ def _parts_cells(before: str, after: str) -> bool:
     if not before or before.endswith(_CELL_ENDS):
         return True
     is_label = " " not in before
+    if not is_label and before[-1].isdigit() and after[:1].isdigit():
+        return False
     return bool(after) and (is_label or " " not in after or bool(_CELL_START.match(after)))
 
 

@@ -37,12 +37,12 @@ def find_header(
 
 
 def text_rows(
-    head: Head, header: Header, is_csv: bool
+    head: Head, header: Header, is_tsv: bool
 ) -> Iterator[tuple[int, list[str] | Diagnostic]]:
     """The line of each row with data, and its cells or what is wrong with it."""
     _, delimiter, names = header
     first_rows = [row for row in head.rows(delimiter) if row.line > header.line]
-    shape = Shape(delimiter, len(names), None, find_quoting(first_rows, delimiter, is_csv))
+    shape = Shape(delimiter, len(names), None, find_quoting(first_rows, delimiter, is_tsv))
     for line, source in shape.rows(islice(head.all_lines(), header.line, None)):
         # Files joined with `cat` repeat their header, with its byte-order mark.
         cells = split_cells(source.removeprefix(BOM), delimiter)

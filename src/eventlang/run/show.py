@@ -59,18 +59,23 @@ def documents_of(
     schema: Schema | None = None,
     text: str = "",
 ) -> Iterator[Document]:
-    """The documents of paths and of bracket strings. `text` is every string's sentence."""
+    """The documents of paths and of bracket strings.
+
+    `text` is the sentence of the strings: those given, or else those in the files.
+    """
+    inputs = list(inputs)
+    file_text = "" if any(isinstance(source, Record) for source in inputs) else text
     for source in inputs:
         if isinstance(source, Record):
             yield replace(record_document(source, 1, schema), id="", text=text)
             continue
         for path in parts_of(source, format) or (source,):
             for document in read_documents(path, format, on_error, schema=schema):
-                if text and document.text:
+                if file_text and document.text:
                     raise EventlangError(
                         f"--sentence goes with a bracket string; {display_name(path)} has texts"
                     )
-                yield replace(document, text=text) if text else document
+                yield replace(document, text=text) if file_text else document
 
 
 def select[Named: Document | Sheet](

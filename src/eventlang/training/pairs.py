@@ -118,7 +118,7 @@ def _table_rows(head: Head, path: StrPath, needs_target: bool) -> Iterator[_Row]
         header = find_header(head, partial(_columns, needs_target=False), _DELIMITERS)
     if not header:
         raise _no_columns(path)
-    for line, row in text_rows(head, header, suffix(path) == ".csv"):
+    for line, row in text_rows(head, header, suffix(path) == ".tsv"):
         if isinstance(row, Diagnostic):
             yield line, row
         else:

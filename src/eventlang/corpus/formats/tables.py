@@ -74,7 +74,7 @@ def _sentence_header(head: Head) -> Header | None:
 
 def _read_sentences(path: str, head: Head, header: Header) -> Iterator[Document | InputError]:
     column = next(header.names.index(name) for name in TEXT_NAMES if name in header.names)
-    for number, (line, row) in enumerate(text_rows(head, header, suffix(path) == ".csv"), 1):
+    for number, (line, row) in enumerate(text_rows(head, header, suffix(path) == ".tsv"), 1):
         if isinstance(row, Diagnostic):
             yield InputError([row._replace(path=path, line=line)])
         else:
