@@ -214,6 +214,11 @@ def test_commas_alone_give_a_message_and_never_split_a_cell(write, rows):
     assert not any("grows" in text for text in texts)
 
 
+def test_in_one_column_a_wrapped_sentence_is_one_cell(write):
+    path = write("a.tsv", 'text\r\n"It grows\r\nand ends."\r\nIt rests.\r\n')
+    assert texts_and_faults(path) == (["It grows\r\nand ends.", "It rests."], [])
+
+
 def test_a_spreadsheets_line_ends_show_that_a_cell_is_one(write):
     path = write("a.csv", 'id,text\r\n1,"It grows.\n2,It ends."\r\n')
     assert texts_and_faults(path) == (["It grows.\n2,It ends."], [])

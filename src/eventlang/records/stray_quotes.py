@@ -19,6 +19,8 @@ _ROWS_PER_MISFIT = 4
 """One faulty row among more than this many good ones does not make prose of them."""
 _TELLING_LINES = 3
 """So many lines with a row's commas are no accident, even in a table that quotes."""
+_NEW_TEXT = re.compile(r"[.?!] *[\r\n]|[\r\n][^\r\na-z]")
+"""A line break that is not in the middle of a sentence."""
 _CELL_START = re.compile(r'[A-Z][a-z]|["[]')
 _CELL_ENDS = tuple('.?!"]')
 
@@ -98,7 +100,7 @@ class Shape(NamedTuple):
         if not self._may_be_joined(source):
             return False
         if self.width == 1 and self.events_column is None:
-            return self.quoting is not Quoting.USED
+            return self.quoting is not Quoting.USED and bool(_NEW_TEXT.search(source.rstrip()))
         return (
             self._has_plain_rows(source) or self._hides_events(source) or self._hints_rows(source)
         )
