@@ -279,3 +279,9 @@ def test_formatting_never_makes_other_rows(save, name, content):
     with pytest.raises(EventlangError, match="would be read as other rows or columns"):
         format_file(path)
     assert path.read_bytes() == content.encode()
+
+
+def test_formatting_puts_no_row_in_doubt(save):
+    path = save("a.csv", 'text,event\n"Aa,ND\nBb,[a | B]\nCc","[a, \n | B]"\n')
+    format_file(path)
+    assert [each.graph().events[0].text for each in read_records(path)] == ["a,"]

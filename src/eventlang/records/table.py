@@ -54,7 +54,9 @@ class CellRecord(Record):
         if cell[1] or any(mark in events for mark in (self.layout.delimiter, "\n", "\r")):
             events = '"' + events.replace('"', '""') + '"'
         start, end = cell.span(1 if cell[1] else 0)
-        return self.source[:start] + events + self.source[end:]
+        new = self.source[:start] + events + self.source[end:]
+        # The string's own line break may be all that shows that the row's lines are one row.
+        return self.source if self.layout.shape.doubt(new) else new
 
     def _cell(self) -> re.Match[str]:
         cells = find_cells(self.source, self.layout.delimiter)
@@ -102,7 +104,7 @@ class TableLayout(Layout):
         is_filled = set(names[:2]) == {"event", "event_mention"} and all(
             "".join(cells[self.events_column :][:1]).strip() for cells in data
         )
-        self._shape = Shape(delimiter, self._width, self.events_column, quoting, is_filled)
+        self.shape = Shape(delimiter, self._width, self.events_column, quoting, is_filled)
         self._doubts: dict[int, Diagnostic] = {}
         if not names:
             self._doubt_first_rows(lone, table)
@@ -126,7 +128,7 @@ class TableLayout(Layout):
         filler = f'{self.delimiter}" \t\r\n{BOM}'
         first_line = self._first_line
         header = None
-        for line, source in self._shape.rows(lines):
+        for line, source in self.shape.rows(lines):
             content = source.strip(filler)
             if line < first_line:
                 header = content
@@ -135,7 +137,7 @@ class TableLayout(Layout):
 
     def _record(self, line: int, source: str) -> Record:
         if (line in self._doubts or '"' in source) and (
-            problem := self._doubts.get(line) or self._shape.doubt(source)
+            problem := self._doubts.get(line) or self.shape.doubt(source)
         ):
             return BrokenRecord(problem, line, self.path, source)
         cells = split_cells(source, self.delimiter)
