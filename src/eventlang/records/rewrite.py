@@ -105,7 +105,9 @@ def _still_the_same_rows(
 
 
 def _columns(layout: Layout) -> object:
-    return layout.columns if isinstance(layout, TableLayout) else type(layout)
+    if isinstance(layout, TableLayout):
+        return layout.delimiter, layout.shape.width, layout.events_column
+    return type(layout)
 
 
 def _lines_in(pieces: Iterator[str]) -> Iterator[str]:

@@ -129,6 +129,8 @@ class Shape(NamedTuple):
 
     def _hides_events(self, source: str) -> bool:
         """Whether, as one row, it would take another row's events for text."""
+        if self.events_column is None:
+            return False
         rows = [self._events(cells) for cells in self._fitting(source)[0]]
         graphs = list(filter(looks_like_graph, rows))
         whole = split_cells(source, self.delimiter)

@@ -109,11 +109,6 @@ class TableLayout(Layout):
         if not names:
             self._doubt_first_rows(lone, table)
 
-    @property
-    def columns(self) -> tuple[str, int, int]:
-        """The separator, the width and the events' column."""
-        return self.delimiter, self._width, self.events_column
-
     def _doubt_first_rows(self, lone: list[HeadRow], table: list[HeadRow]) -> None:
         """Without a header, nothing says where the data start or how wide they are."""
         self._doubts = _header_doubts(table, self.events_column)

@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 from eventlang.corpus import Document, WriteReport, read_documents, write_documents
+from eventlang.corpus.formats import STANDOFF_SUFFIXES
 from eventlang.corpus.formats.detection import files_read
 from eventlang.corpus.formats.writing import target_format
 from eventlang.diagnostics import Diagnostic, EventlangError, InputError
@@ -131,7 +132,7 @@ def _checked_target(source: StrPath, target: StrPath, to: str | None) -> str:
         raise EventlangError(f"{format.name} is a folder of files; name it with --out")
     if format.is_folder and os.path.exists(target) and not os.path.isdir(target):
         raise EventlangError(f"{target} is a file, but {format.name} needs a folder")
-    if format.is_folder and suffix(source) in (".txt", ".a1", ".a2", ".ann"):
+    if format.is_folder and suffix(source) in STANDOFF_SUFFIXES:
         refuse_overwrite(target, [Path(source).parent])
     return format.name
 

@@ -8,7 +8,7 @@ from os.path import abspath
 from pathlib import Path
 from typing import NamedTuple
 
-from eventlang.corpus.formats import SUFFIXES
+from eventlang.corpus.formats import STANDOFF_SUFFIXES, SUFFIXES
 from eventlang.corpus.formats.sources import split_name, stem_of
 from eventlang.diagnostics import EventlangError
 from eventlang.files import StrPath
@@ -22,7 +22,6 @@ PARTS = {
 }
 # The organisers' own folders, such as BioNLP-ST_2011_genia_devel_data_rev1.
 _OFFICIAL_NAME = re.compile(rf"(BioNLP.*?)[-_]({'|'.join(PARTS)})(?:[-_].*)?", re.IGNORECASE)
-_DOCUMENT_SUFFIXES = (".txt", ".a1", ".a2", ".ann")
 
 
 class Source(NamedTuple):
@@ -94,7 +93,7 @@ def _sources_at(path: Path) -> list[Source]:
 def _identity(path: Path) -> Path:
     """A .txt file is one document with its .ann file, or with its .a1 and .a2 files."""
     suffix = path.suffix.lower()
-    if suffix not in _DOCUMENT_SUFFIXES or not path.is_file():
+    if suffix not in STANDOFF_SUFFIXES or not path.is_file():
         return path.resolve()
     is_brat = suffix == ".ann" or (suffix == ".txt" and path.with_suffix(".ann").exists())
     return path.parent.resolve() / f"{path.stem}{'.ann' if is_brat else '.txt'}"
@@ -120,7 +119,7 @@ def _part_at(path: Path) -> Source | None:
     if not path.is_dir():
         name, suffix = split_name(name)
         # Neither a document called test.txt nor a script called train.sh is a part.
-        if suffix in _DOCUMENT_SUFFIXES or suffix not in SUFFIXES:
+        if suffix in STANDOFF_SUFFIXES or suffix not in SUFFIXES:
             return None
     if official := _OFFICIAL_NAME.fullmatch(name):
         return Source(official[1], PARTS[official[2].lower()], path)

@@ -27,6 +27,9 @@ class Format(NamedTuple):
         return import_module(f"{__name__}.{self.module_name}")
 
 
+ANNOTATION_SUFFIXES = (".a1", ".a2", ".ann")
+STANDOFF_SUFFIXES = (".txt", *ANNOTATION_SUFFIXES)
+"""The files that make up one standoff or brat document."""
 _JSON = (".json", ".jsonl", ".ndjson")
 
 FORMATS = {

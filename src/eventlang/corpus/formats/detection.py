@@ -4,14 +4,20 @@ import os
 import re
 from collections.abc import Iterator
 
-from eventlang.corpus.formats import FORMATS, SUFFIXES, Format, format_named
+from eventlang.corpus.formats import (
+    ANNOTATION_SUFFIXES,
+    FORMATS,
+    STANDOFF_SUFFIXES,
+    SUFFIXES,
+    Format,
+    format_named,
+)
 from eventlang.corpus.formats.sources import list_files, split_name
 from eventlang.diagnostics import EventlangError
 from eventlang.files import open_text
 
 _HEAD = 1 << 16
 _NOT_DOCUMENTS = ("manifest.json",)
-_STANDOFF_SUFFIXES = (".txt", ".a1", ".a2", ".ann")
 
 _PUBTATOR = re.compile(r"^[^\s|\[]+\|t\|.*[\r\n]+[^\s|]+(\|a\||\t)|\A\s*\d+\|t\|", re.M)
 _BRACKETS = re.compile(r"\A(\s*N[DA]\b)*+\s*(\[[^|\n]+\|\s*[^\s|]+\s*[|\]]|(?<=\S)\s*\Z)")
@@ -27,7 +33,7 @@ def detect_format(path: str | os.PathLike[str]) -> str | None:
         annotated = _standoff_format({name.rpartition(".")[2].lower() for name in names}, path)
         return annotated or _format_of_files(path, names)
     stem, suffix = os.path.splitext(path)
-    if suffix.lower() in (".a1", ".a2", ".ann"):
+    if suffix.lower() in ANNOTATION_SUFFIXES:
         return _standoff_format({suffix[1:].lower()}, path)
     if suffix.lower() == ".txt":
         beside = {layer for layer in ("a1", "a2", "ann") if os.path.isfile(f"{stem}.{layer}")}
@@ -52,8 +58,8 @@ def files_read(path: str | os.PathLike[str], format: str | None = None) -> Itera
     if os.path.isdir(path):
         if name := format or detect_format(path):
             yield from files_of(path, format_named(name))
-    elif suffix.lower() in _STANDOFF_SUFFIXES:
-        for each in _STANDOFF_SUFFIXES:
+    elif suffix.lower() in STANDOFF_SUFFIXES:
+        for each in STANDOFF_SUFFIXES:
             yield from (stem + each, stem + each.upper())
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from eventlang.corpus.document import Document
+from eventlang.corpus.formats import ANNOTATION_SUFFIXES
 from eventlang.corpus.formats.report import WriteReport
 from eventlang.corpus.formats.sources import list_files, split_name
 from eventlang.diagnostics import EventlangError
@@ -15,7 +16,6 @@ from eventlang.diagnostics import EventlangError
 Files = dict[str, str]
 """The content of a document's annotation files, by suffix."""
 
-_ANNOTATION_SUFFIXES = (".a1", ".a2", ".ann")
 # Separators, what Windows forbids, and a leading dot, which hides a file from readers.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.')
 _MAX_STEM_BYTES = 240
@@ -65,7 +65,7 @@ def _stage(document: Document, files: Files, folder: str, report: WriteReport) -
 
 def _merge(staged: Path, folder: Path, target: str, report: WriteReport) -> None:
     new, old = set(list_files(str(staged))), set(list_files(str(folder)))
-    annotation_files = {name for name in old if split_name(name)[1] in _ANNOTATION_SUFFIXES}
+    annotation_files = {name for name in old if split_name(name)[1] in ANNOTATION_SUFFIXES}
     if stale := sorted(annotation_files - new):
         raise EventlangError(
             f"{target} holds annotation files that would be mixed in with the new ones "

@@ -11,6 +11,7 @@ from eventlang.corpus.document import Document
 from eventlang.corpus.formats import FORMATS, format_named
 from eventlang.corpus.formats.detection import detect_format, files_of
 from eventlang.corpus.formats.sources import unreadable
+from eventlang.corpus.formats.subfolders import remark_on_unread
 from eventlang.diagnostics import EventlangError, InputError
 from eventlang.files import display_name
 from eventlang.schema import Schema
@@ -79,8 +80,6 @@ def _read(path: str, name: str | None, schema: Schema | None) -> Iterator[Docume
     if is_empty and os.path.isdir(path) and (not sources or format.is_folder):
         raise _nothing_to_read(path)
     if os.path.isdir(path):
-        from eventlang.corpus.formats.subfolders import remark_on_unread
-
         remark_on_unread(path, format.suffixes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 from eventlang.corpus.dataset.sources import find_sources
-from eventlang.corpus.formats import format_named
+from eventlang.corpus.formats import ANNOTATION_SUFFIXES, format_named
 from eventlang.corpus.formats.detection import detect_format, files_of
 from eventlang.corpus.formats.sources import split_name
 from eventlang.files import StrPath
@@ -23,7 +23,7 @@ def parts_of(source: StrPath, format: str | None) -> list[Path]:
         return []
     parts = [part.path for part in find_sources([folder]) if part.path != Path(folder)]
     if parts:
-        remark_on_unread(folder, (".a1", ".a2", ".ann"), parts)
+        remark_on_unread(folder, ANNOTATION_SUFFIXES, parts)
     return parts
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from eventlang.corpus.checks import check_document
 from eventlang.corpus.document import Document, Layer
-from eventlang.corpus.formats import FORMATS, Format, format_named
+from eventlang.corpus.formats import ANNOTATION_SUFFIXES, FORMATS, Format, format_named
 from eventlang.corpus.formats.report import WriteReport
 from eventlang.corpus.formats.sources import split_name
 from eventlang.diagnostics import EventlangError, InputError
@@ -31,7 +31,7 @@ def target_format(target: str | os.PathLike[str], name: str | None = None) -> Fo
             name = "jsonl"
         elif os.path.isdir(target):
             name = "standoff"
-        elif suffix in (".ann", ".a1", ".a2"):
+        elif suffix in ANNOTATION_SUFFIXES:
             raise EventlangError(
                 f"{target} cannot be written without its .txt file; "
                 "name a folder, with --to brat or --to standoff"
