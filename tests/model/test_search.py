@@ -10,7 +10,7 @@ import torch
 import eventlang
 from eventlang.constraint import compact_tokens
 from eventlang.diagnostics import EventlangError
-from eventlang.model import scheduler, stepper
+from eventlang.engine import scheduler, stepper
 from eventlang.model.backend import Seq2SeqBackend
 from eventlang.model.loading import add_tokens, load_pretrained
 from eventlang.model.prompts import Prompter

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import eventlang
 from eventlang.cli.main import main
 from eventlang.diagnostics import EventlangError, ParseError
-from eventlang.model import stepper
+from eventlang.engine import stepper
 from eventlang.model.loading import load_pretrained
 from eventlang.run.summarizer import Summarizer
 from eventlang.run.train import train

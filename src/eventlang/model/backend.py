@@ -8,10 +8,10 @@ from typing import Any
 
 from eventlang.corpus.grounding import ground
 from eventlang.diagnostics import EventlangError
+from eventlang.engine.search import Hypothesis, Search
 from eventlang.graph import Event
 from eventlang.model.loading import load_pretrained
 from eventlang.model.prompts import Prompter
-from eventlang.model.search import Hypothesis, Search
 from eventlang.schema import Schema
 from eventlang.training.backend import Passage, Prediction
 from eventlang.training.budgets import (

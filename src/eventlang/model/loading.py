@@ -8,7 +8,7 @@ import torch
 from transformers import MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING, AddedToken
 
 from eventlang.diagnostics import EventlangError
-from eventlang.model.stacks import FAMILIES
+from eventlang.engine.stacks import FAMILIES
 from eventlang.training.pretrained import load_checkpoint
 
 
@@ -24,17 +24,6 @@ def load_pretrained(name: str | Path) -> tuple[Any, Any]:
         return MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)]
 
     return load_checkpoint(name, class_for)
-
-
-def start_tokens(model: Any) -> list[int]:
-    """What the decoder reads before the first token of its answer."""
-    settings = model.generation_config
-    start = settings.decoder_start_token_id
-    tokens = [model.config.pad_token_id if start is None else start]
-    if model.config.model_type == "bart":
-        # BART is trained on targets that begin with BOS, whether or not the checkpoint forces it.
-        tokens.append(model.config.bos_token_id)
-    return tokens
 
 
 @torch.no_grad()

@@ -8,10 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from eventlang.model.loading import start_tokens
-from eventlang.model.packing import PackedLayout, pack
+from eventlang.engine.packing import PackedLayout, pack
+from eventlang.engine.stacks import stacks_of, start_tokens
 from eventlang.model.rows import TrainingRow
-from eventlang.model.stacks import stacks_of
 from eventlang.training.loop import IGNORED
 from eventlang.training.tuning import TunedRows, set_dropout, typical_size
 

@@ -9,8 +9,9 @@ from typing import Any
 from transformers import GenerationConfig
 
 from eventlang.constraint import compact_tokens
+from eventlang.engine.stacks import start_tokens
 from eventlang.model.extraction import Extraction
-from eventlang.model.loading import add_tokens, load_pretrained, start_tokens
+from eventlang.model.loading import add_tokens, load_pretrained
 from eventlang.model.network import Network
 from eventlang.model.prompts import Prompter
 from eventlang.model.prose import Prose

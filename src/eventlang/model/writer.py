@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eventlang.constraint.mentions import Mentions
-from eventlang.model.head import Head
+from eventlang.engine.head import Head
+from eventlang.engine.prose_search import ProseSearch
 from eventlang.model.loading import load_pretrained
-from eventlang.model.prose_search import ProseSearch
 from eventlang.training.budgets import MAX_OUTPUT_TOKENS, within_positions
 from eventlang.training.hardware import set_up
 from eventlang.training.manifest import Writing

@@ -8,9 +8,9 @@ from math import log
 from operator import itemgetter
 from typing import NamedTuple, Protocol, Self
 
-from eventlang.model.ragged import Indices
-from eventlang.model.scheduler import NO_CELLS, Job, Scheduler
-from eventlang.model.stepper import Row
+from eventlang.engine.ragged import Indices
+from eventlang.engine.scheduler import NO_CELLS, Job, Scheduler
+from eventlang.engine.stepper import Row
 
 _FREE_ROWS = 8
 _FEW_CANDIDATES = 6

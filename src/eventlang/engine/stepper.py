@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from eventlang.model.cache import CachedLayout, Pool
-from eventlang.model.packing import PackedLayout, pack
-from eventlang.model.ragged import Indices, Ragged
-from eventlang.model.stacks import stacks_of
-from eventlang.model.streamline import streamline, unchanged
+from eventlang.engine.cache import CachedLayout, Pool
+from eventlang.engine.packing import PackedLayout, pack
+from eventlang.engine.ragged import Indices, Ragged
+from eventlang.engine.stacks import stacks_of
+from eventlang.engine.streamline import streamline, unchanged
 from eventlang.training.pretrained import refuse_nan
 
 _POOL_BYTES = {"cpu": 200 << 20, "cuda": 2 << 30}

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from eventlang.model.stacks import Stacks
+from eventlang.engine.stacks import Stacks
 
 # The CPU's matrix library compiles and keeps a kernel for each shape, so shapes are kept few.
 _LENGTH_STEP = 32

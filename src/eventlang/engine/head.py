@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from eventlang.model.stepper import Row
-from eventlang.model.streamline import HalfLinear
+from eventlang.engine.stepper import Row
+from eventlang.engine.streamline import HalfLinear
 from eventlang.training.pretrained import refuse_nan
 
 Choices = dict[int, float]

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from eventlang.model.ragged import Indices, Ragged
-from eventlang.model.stacks import Stacks
+from eventlang.engine.ragged import Indices, Ragged
+from eventlang.engine.stacks import Stacks
 
 
 class Pool:

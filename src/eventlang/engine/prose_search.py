@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from eventlang.constraint.mentions import Mentions, Standing
 from eventlang.constraint.vocabulary import Vocabulary
-from eventlang.model.head import Choices, Head
-from eventlang.model.ragged import Indices
-from eventlang.model.scheduler import NO_CELLS, Job, Scheduler
-from eventlang.model.stepper import Row
+from eventlang.engine.head import Choices, Head
+from eventlang.engine.ragged import Indices
+from eventlang.engine.scheduler import NO_CELLS, Job, Scheduler
+from eventlang.engine.stepper import Row
 
 # In nats. A smaller reward lets beams ramble, and a larger one crowds the mentions together.
 _MENTION_REWARD = 5.0

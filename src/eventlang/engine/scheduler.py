@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from eventlang.diagnostics import EventlangError
-from eventlang.model.loading import start_tokens
-from eventlang.model.ragged import Indices
-from eventlang.model.stepper import Row, Stepper
+from eventlang.engine.ragged import Indices
+from eventlang.engine.stacks import start_tokens
+from eventlang.engine.stepper import Row, Stepper
 from eventlang.training.budgets import (
     MAX_PROMPT_TOKENS,
 )

@@ -161,3 +161,14 @@ FAMILIES: dict[str, type[Stacks]] = {"t5": T5Stacks, "bart": BartStacks}
 
 def stacks_of(model: Any) -> Stacks:
     return FAMILIES[model.config.model_type](model)
+
+
+def start_tokens(model: Any) -> list[int]:
+    """What the decoder reads before the first token of its answer."""
+    settings = model.generation_config
+    start = settings.decoder_start_token_id
+    tokens = [model.config.pad_token_id if start is None else start]
+    if model.config.model_type == "bart":
+        # BART is trained on targets that begin with BOS, whether or not the checkpoint forces it.
+        tokens.append(model.config.bos_token_id)
+    return tokens
